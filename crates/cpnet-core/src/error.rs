@@ -1,0 +1,75 @@
+use crate::limits::{MAX_TABLE_ROWS, MAX_VALUES, MAX_VARIABLES};
+
+/// Why a model or an outcome could not be built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There are more variables than [`MAX_VARIABLES`].
+    #[error("there are more than {MAX_VARIABLES} variables, which is the limit")]
+    TooManyVariables,
+    /// The named variable has more values than [`MAX_VALUES`].
+    #[error("`{0}` has more than {MAX_VALUES} values, which is the limit")]
+    TooManyValues(String),
+    /// The named variable's table would have more rows than [`MAX_TABLE_ROWS`].
+    #[error("the table of `{0}` would have more than {MAX_TABLE_ROWS} rows, which is the limit")]
+    TooManyRows(String),
+    /// A variable, value or agent has an empty name.
+    #[error("a name is empty")]
+    EmptyName,
+    /// The named variable has an empty domain.
+    #[error("`{0}` has no values")]
+    NoValues(String),
+    /// The named variable is declared, or given a value, twice.
+    #[error("the variable `{0}` appears twice")]
+    RepeatedVariable(String),
+    /// A value is declared or ranked twice.
+    #[error("the value `{value}` of `{variable}` appears twice")]
+    RepeatedValue {
+        /// The variable's name.
+        variable: String,
+        /// The value's name.
+        value: String,
+    },
+    /// No variable has this name.
+    #[error("there is no variable `{0}`")]
+    UnknownVariable(String),
+    /// The variable has no value of this name.
+    #[error("`{variable}` has no value `{value}`")]
+    UnknownValue {
+        /// The variable's name.
+        variable: String,
+        /// The name that was asked for.
+        value: String,
+    },
+    /// An outcome leaves out the named variable.
+    #[error("the outcome gives no value for `{0}`")]
+    MissingValue(String),
+    /// The named variable is among its own parents.
+    #[error("`{0}` depends on itself")]
+    SelfDependence(String),
+    /// Statements together put a value above itself.
+    #[error("the statements about `{variable}` contradict each other{context}")]
+    Contradiction {
+        /// The variable's name.
+        variable: String,
+        /// The row in words, as ` when a=x, b=y`; empty for a variable without parents.
+        context: String,
+        /// The positions of the statements, none of which can be left out.
+        statements: Vec<usize>,
+    },
+    /// A table, outcome or net was made for other variables.
+    #[error("{0} does not fit the variables")]
+    Mismatch(String),
+    /// Two agents have this name.
+    #[error("the agent `{0}` appears twice")]
+    RepeatedAgent(String),
+    /// The named agent's weight is below zero.
+    #[error("the weight of `{0}` is negative")]
+    NegativeWeight(String),
+    /// The weights' common denominator is too long to count with.
+    #[error("the weights have too many different denominators; write them as decimals")]
+    UnwieldyWeights,
+    /// A profile has no agent with a positive weight.
+    #[error("no agent has a weight above 0")]
+    NoWeight,
+}

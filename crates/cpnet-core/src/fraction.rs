@@ -1,0 +1,207 @@
+use std::fmt;
+use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Sub, SubAssign};
+use std::str::FromStr;
+
+use dashu_int::ops::{BitTest, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use crate::limits::MAX_DIGITS;
+
+/// An exact rational number, for weights and probabilities. Small ones need no allocation.
+///
+/// It reads `3`, `0.25`, `2.5e-3` and `1/3`, and prints as a decimal where that is exact.
+/// Like an integer, it panics when divided by zero.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fraction(RBig);
+
+/// Text that is not a number.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a number such as 2, 0.25 or 1/3, with at most {MAX_DIGITS} digits")]
+pub struct ParseFractionError;
+
+impl Fraction {
+    /// Zero.
+    pub const ZERO: Self = Self(RBig::ZERO);
+    /// One.
+    pub const ONE: Self = Self(RBig::ONE);
+
+    /// `numerator / denominator`. The denominator must not be zero.
+    pub fn new(numerator: u64, denominator: u64) -> Self {
+        Self(RBig::from_parts(numerator.into(), denominator.into()))
+    }
+
+    /// The shortest decimal that reads back as this number, or `None` when it is not finite.
+    pub fn from_f64(number: f64) -> Option<Self> {
+        format!("{number:e}").parse().ok()
+    }
+
+    /// The nearest floating-point number.
+    pub fn to_f64(&self) -> f64 {
+        let small = |part: u64| (part < 1 << f64::MANTISSA_DIGITS).then_some(part as f64);
+        let quick = || {
+            let (numerator, denominator) = self.to_u64s()?;
+            Some(small(numerator)? / small(denominator)?)
+        };
+        quick().unwrap_or_else(|| self.0.to_f64().value())
+    }
+
+    /// The numerator and denominator in lowest terms, if both fit.
+    pub fn to_u64s(&self) -> Option<(u64, u64)> {
+        Some((
+            self.0.numerator().try_into().ok()?,
+            self.0.denominator().try_into().ok()?,
+        ))
+    }
+
+    /// The natural logarithm, also of numbers too small for an `f64`.
+    pub fn ln(&self) -> f64 {
+        let near = self.to_f64();
+        if near.is_normal() || *self <= Self::ZERO {
+            return near.ln();
+        }
+        let ln = |part: &UBig| {
+            let shift = part.bit_len().saturating_sub(64);
+            (part >> shift).to_f64().value().ln() + shift as f64 * std::f64::consts::LN_2
+        };
+        ln(&self.0.numerator().unsigned_abs()) - ln(self.0.denominator())
+    }
+
+    /// Whether it is zero.
+    #[inline]
+    pub fn is_zero(&self) -> bool {
+        self.0.is_zero()
+    }
+
+    pub(crate) fn denominator_bits(&self) -> usize {
+        self.0.denominator().bit_len()
+    }
+
+    /// The number of decimal places that write it exactly, if any number does.
+    fn decimal_places(&self) -> Option<usize> {
+        let twos = self.0.denominator().trailing_zeros()?;
+        let mut rest = self.0.denominator() >> twos;
+        let mut fives = 0;
+        while &rest % 5u8 == 0 {
+            rest /= 5u8;
+            fives += 1;
+        }
+        rest.is_one().then_some(twos.max(fives))
+    }
+}
+
+impl From<u64> for Fraction {
+    fn from(whole: u64) -> Self {
+        Self(whole.into())
+    }
+}
+
+impl FromStr for Fraction {
+    type Err = ParseFractionError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = match text.split_once('/') {
+            _ if text.len() > MAX_DIGITS => None,
+            Some((above, below)) => (decimal(above.trim()))
+                .zip(decimal(below.trim()).filter(|below| !below.is_zero()))
+                .map(|(above, below)| above / below),
+            None => decimal(text),
+        };
+        parsed.map(Self).ok_or(ParseFractionError)
+    }
+}
+
+fn decimal(text: &str) -> Option<RBig> {
+    let (mantissa, exponent) = match text.split_once(['e', 'E']) {
+        Some((mantissa, exponent)) => (mantissa, exponent.parse::<i16>().ok()?),
+        None => (text, 0),
+    };
+    let unsigned = mantissa.strip_prefix(['-', '+']).unwrap_or(mantissa);
+    let (whole, places) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    if whole.len() + places.len() == 0 || usize::from(exponent.unsigned_abs()) > MAX_DIGITS {
+        return None;
+    }
+    let mut digits = UBig::ZERO;
+    for digit in whole.chars().chain(places.chars()) {
+        digits = digits * 10u8 + digit.to_digit(10)?;
+    }
+    let digits = if mantissa.starts_with('-') {
+        -digits
+    } else {
+        IBig::from(digits)
+    };
+    let exponent = isize::from(exponent) - places.len() as isize;
+    let power = UBig::from(10u8).pow(exponent.unsigned_abs());
+    Some(if exponent < 0 {
+        RBig::from_parts(digits, power)
+    } else {
+        (digits * power).into()
+    })
+}
+
+impl fmt::Display for Fraction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (numerator, denominator) = (self.0.numerator(), self.0.denominator());
+        let Some(places) = self.decimal_places() else {
+            return f.pad(&format!("{numerator}/{denominator}"));
+        };
+        let digits = numerator.unsigned_abs() * UBig::from(10u8).pow(places) / denominator;
+        let mut text = format!("{digits:0width$}", width = places + 1);
+        if places > MAX_DIGITS / 2 {
+            text = format!("{digits}e-{places}");
+        } else if places > 0 {
+            text.insert(text.len() - places, '.');
+        }
+        if *self < Self::ZERO {
+            text.insert(0, '-');
+        }
+        f.pad(&text)
+    }
+}
+
+impl fmt::Debug for Fraction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+macro_rules! operator {
+    ($trait:ident $method:ident $(, $assign_trait:ident $assign:ident)?) => {
+        impl<T: std::borrow::Borrow<Fraction>> $trait<T> for Fraction {
+            type Output = Fraction;
+            fn $method(self, other: T) -> Fraction {
+                Fraction(self.0.$method(&other.borrow().0))
+            }
+        }
+
+        impl<T: std::borrow::Borrow<Fraction>> $trait<T> for &Fraction {
+            type Output = Fraction;
+            fn $method(self, other: T) -> Fraction {
+                Fraction((&self.0).$method(&other.borrow().0))
+            }
+        }
+
+        $(impl<T: std::borrow::Borrow<Fraction>> $assign_trait<T> for Fraction {
+            fn $assign(&mut self, other: T) {
+                self.0.$assign(&other.borrow().0);
+            }
+        })?
+    };
+}
+
+operator!(Add add, AddAssign add_assign);
+operator!(Sub sub, SubAssign sub_assign);
+operator!(Mul mul, MulAssign mul_assign);
+operator!(Div div);
+
+impl<T: std::borrow::Borrow<Fraction>> std::iter::Sum<T> for Fraction {
+    fn sum<I: Iterator<Item = T>>(terms: I) -> Self {
+        terms.fold(Self::ZERO, Add::add)
+    }
+}
+
+impl<T: std::borrow::Borrow<Fraction>> std::iter::Product<T> for Fraction {
+    fn product<I: Iterator<Item = T>>(factors: I) -> Self {
+        factors.fold(Self::ONE, Mul::mul)
+    }
+}

@@ -1,0 +1,64 @@
+//! Conditional preference networks (CP-nets; Boutilier, Brafman, Domshlak, Hoos and Poole, 2004).
+//!
+//! A [`CpNet`] gives each variable a [`Table`] with an [`Order`] of its values for each assignment
+//! of its [`Parents`]. Domains have any size, a row may be partly ordered or empty, and the
+//! [`Graph`] may have cycles. A [`Profile`] holds the nets of many weighted agents.
+//!
+//! ```
+//! use cpnet_core::{CpNet, Given};
+//!
+//! let net = CpNet::builder()
+//!     .variable("main", ["fish", "meat"])
+//!     .variable("wine", ["red", "white"])
+//!     .prefer("main", ["fish", "meat"])
+//!     .prefer_when("wine", [("main", "fish")], ["white", "red"])
+//!     .prefer_when("wine", [("main", "meat")], ["red", "white"])
+//!     .build()?;
+//! let variables = net.variables();
+//!
+//! let best = net.optimum(&Given::none())?.outcome;
+//! assert_eq!(variables.describe(&best), "main=fish, wine=white");
+//!
+//! let best = net.optimum(&variables.given([("main", "meat")])?)?.outcome;
+//! assert_eq!(variables.describe(&best), "main=meat, wine=red");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod budget;
+mod builder;
+mod cpnet;
+mod cpt;
+mod error;
+mod flips;
+mod fraction;
+mod graph;
+mod index;
+pub mod limits;
+mod network;
+mod order;
+mod outcome;
+mod profile;
+mod random;
+mod sweep;
+mod table;
+mod value_set;
+mod variables;
+
+pub use budget::{Budget, Exhausted, Meter};
+pub use builder::CpNetBuilder;
+pub use cpnet::CpNet;
+pub use cpt::{Cpt, Statement};
+pub use error::Error;
+pub use flips::{Flip, FlipError};
+pub use fraction::{Fraction, ParseFractionError};
+pub use graph::{Cycle, Graph};
+pub use index::{Agent, Row, TableId, Value, Var};
+pub use network::{Conditional, Network};
+pub use order::Order;
+pub use outcome::{Given, Outcome, Pair};
+pub use profile::{Profile, ProfileBuilder};
+pub use random::{DEFAULT_SEED, rng};
+pub use sweep::{Optimum, sweep};
+pub use table::{Parents, Table};
+pub use value_set::ValueSet;
+pub use variables::{Variable, Variables, name_key};

@@ -1,0 +1,270 @@
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::limits::{MAX_VALUES, MAX_VARIABLES};
+use crate::{Error, Given, Order, Outcome, Value, Var};
+
+/// The key by which names are put in order wherever ties depend on them. Letter case comes last,
+/// so that retyping a name in capitals changes no winner.
+pub fn name_key(name: &str) -> impl Ord + use<> {
+    (name.to_lowercase(), name.to_owned())
+}
+
+/// A named variable with its finite domain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// The variable's name.
+    pub name: String,
+    /// The names of its values, in declared order.
+    pub values: Vec<String>,
+}
+
+impl Variable {
+    /// A variable with these values, in this order.
+    pub fn new(name: impl Into<String>, values: impl IntoIterator<Item: Into<String>>) -> Self {
+        let values = values.into_iter().map(Into::into).collect();
+        Self {
+            name: name.into(),
+            values,
+        }
+    }
+
+    /// Checks that the names are distinct and not empty, and that the domain is within the limit.
+    pub fn check(&self) -> Result<(), Error> {
+        if self.values.len() > MAX_VALUES {
+            return Err(Error::TooManyValues(self.name.clone()));
+        }
+        if self.name.is_empty() || self.values.iter().any(String::is_empty) {
+            return Err(Error::EmptyName);
+        }
+        if self.values.is_empty() {
+            return Err(Error::NoValues(self.name.clone()));
+        }
+        let mut seen = FxHashSet::default();
+        match self.values.iter().find(|value| !seen.insert(*value)) {
+            Some(value) => Err(Error::RepeatedValue {
+                variable: self.name.clone(),
+                value: value.clone(),
+            }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The variables of a model, in declared order. Clones share their storage.
+#[derive(Clone)]
+pub struct Variables(Arc<Shared>);
+
+struct Shared {
+    list: Vec<Variable>,
+    sizes: Vec<u16>,
+    by_name: FxHashMap<String, Var>,
+    name_ranks: OnceLock<Vec<u32>>,
+}
+
+impl Variables {
+    /// These variables, which must have distinct names and pass [`Variable::check`].
+    pub fn new(variables: impl IntoIterator<Item = Variable>) -> Result<Self, Error> {
+        let list: Vec<_> = variables.into_iter().take(MAX_VARIABLES + 1).collect();
+        if list.len() > MAX_VARIABLES {
+            return Err(Error::TooManyVariables);
+        }
+        let mut by_name = FxHashMap::default();
+        by_name.reserve(list.len());
+        for (var, variable) in Var::range(list.len()).zip(&list) {
+            variable.check()?;
+            if by_name.insert(variable.name.clone(), var).is_some() {
+                return Err(Error::RepeatedVariable(variable.name.clone()));
+            }
+        }
+        Ok(Self(Arc::new(Shared {
+            sizes: list.iter().map(|v| v.values.len() as u16).collect(),
+            list,
+            by_name,
+            name_ranks: OnceLock::new(),
+        })))
+    }
+
+    /// Variables `x0`, `x1`, … with domains of these sizes, whose values are `0`, `1`, ….
+    pub fn numbered(sizes: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
+        Self::new(sizes.into_iter().enumerate().map(|(index, size)| {
+            let values = (0..size.min(MAX_VALUES + 1)).map(|value| value.to_string());
+            Variable::new(format!("x{index}"), values)
+        }))
+    }
+
+    /// The number of variables.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.list.len()
+    }
+
+    /// Whether there is no variable.
+    pub fn is_empty(&self) -> bool {
+        self.0.list.is_empty()
+    }
+
+    /// Every variable, in declared order.
+    #[inline]
+    pub fn vars(&self) -> impl DoubleEndedIterator<Item = Var> + ExactSizeIterator + Clone + use<> {
+        Var::range(self.len())
+    }
+
+    /// The number of the variable's values.
+    #[inline]
+    pub fn size(&self, var: Var) -> usize {
+        self.0.sizes[var.index()].into()
+    }
+
+    /// Whether every variable has two values.
+    pub fn is_binary(&self) -> bool {
+        self.0.sizes.iter().all(|&size| size == 2)
+    }
+
+    /// The variable's name.
+    pub fn name(&self, var: Var) -> &str {
+        &self[var].name
+    }
+
+    /// The name of one of the variable's values.
+    pub fn value_name(&self, var: Var, value: Value) -> &str {
+        &self[var].values[value.index()]
+    }
+
+    /// The variable's position when all are sorted by [`name_key`].
+    pub fn name_rank(&self, var: Var) -> usize {
+        let ranks = self.0.name_ranks.get_or_init(|| {
+            let mut sorted: Vec<Var> = self.vars().collect();
+            sorted.sort_by_cached_key(|&var| name_key(self.name(var)));
+            let mut ranks = vec![0; sorted.len()];
+            for (rank, var) in (0..).zip(sorted) {
+                ranks[var.index()] = rank;
+            }
+            ranks
+        });
+        ranks[var.index()] as usize
+    }
+
+    /// The variable of this name.
+    pub fn var(&self, name: &str) -> Result<Var, Error> {
+        let found = self.0.by_name.get(name).copied();
+        found.ok_or_else(|| Error::UnknownVariable(name.to_owned()))
+    }
+
+    /// The variable's value of this name.
+    pub fn value(&self, var: Var, name: &str) -> Result<Value, Error> {
+        let found = self[var].values.iter().position(|value| value == name);
+        found.map(Value::new).ok_or_else(|| Error::UnknownValue {
+            variable: self.name(var).to_owned(),
+            value: name.to_owned(),
+        })
+    }
+
+    /// The values of some variables, from pairs of names.
+    pub fn given<'a>(
+        &self,
+        pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Given, Error> {
+        let mut given = Given::none();
+        for (name, value) in pairs {
+            let var = self.var(name)?;
+            if given.set(var, self.value(var, value)?).is_some() {
+                return Err(Error::RepeatedVariable(name.to_owned()));
+            }
+        }
+        Ok(given)
+    }
+
+    /// An outcome, from a pair of names for every variable.
+    pub fn outcome<'a>(
+        &self,
+        pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Outcome, Error> {
+        let given = self.given(pairs)?;
+        let missing = |var| Error::MissingValue(self.name(var).to_owned());
+        self.vars()
+            .map(|var| given.get(var).ok_or_else(|| missing(var)))
+            .collect()
+    }
+
+    /// Checks that the outcome gives each variable one of its values.
+    #[inline]
+    pub fn check(&self, outcome: &Outcome) -> Result<(), Error> {
+        let pairs = outcome.values().iter().zip(&self.0.sizes);
+        let fits = pairs.fold(true, |fits, (value, &size)| {
+            fits & (value.index() < size.into())
+        });
+        (fits && outcome.values().len() == self.len())
+            .then_some(())
+            .ok_or_else(|| Error::Mismatch("the outcome".to_owned()))
+    }
+
+    /// The number of outcomes, or `None` when it passes `u64`.
+    pub fn outcome_count(&self) -> Option<u64> {
+        (self.0.sizes.iter()).try_fold(1u64, |count, &size| count.checked_mul(size.into()))
+    }
+
+    /// Every outcome, with the last variable changing fastest.
+    pub fn outcomes(&self) -> impl Iterator<Item = Outcome> + '_ {
+        std::iter::successors(Some(Outcome::first(self.len())), |outcome| {
+            let mut next = outcome.clone();
+            for var in self.vars().rev() {
+                next[var] = Value::new((next[var].index() + 1) % self.size(var));
+                if next[var].index() > 0 {
+                    return Some(next);
+                }
+            }
+            None
+        })
+    }
+
+    /// An outcome or any other assignment in words: `main=fish, wine=white`.
+    pub fn describe(&self, assignment: impl IntoIterator<Item = (Var, Value)>) -> String {
+        let words = |(var, value)| format!("{}={}", self.name(var), self.value_name(var, value));
+        assignment
+            .into_iter()
+            .map(words)
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// An order of the variable's values in words: `fish > meat; fish > pasta`.
+    pub fn describe_order(&self, var: Var, order: &Order) -> String {
+        if order.is_empty() {
+            return "no preference".to_owned();
+        }
+        let words = |chain: Vec<Value>| {
+            let names: Vec<_> = chain.into_iter().map(|v| self.value_name(var, v)).collect();
+            names.join(" > ")
+        };
+        order
+            .chains()
+            .into_iter()
+            .map(words)
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
+
+impl std::ops::Index<Var> for Variables {
+    type Output = Variable;
+    fn index(&self, var: Var) -> &Variable {
+        &self.0.list[var.index()]
+    }
+}
+
+impl PartialEq for Variables {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.list == other.0.list
+    }
+}
+
+impl Eq for Variables {}
+
+impl std::fmt::Debug for Variables {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let entries = self.0.list.iter().map(|v| (&v.name, &v.values));
+        f.debug_map().entries(entries).finish()
+    }
+}

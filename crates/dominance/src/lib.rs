@@ -1,0 +1,3 @@
+//! Dominance in CP-nets and PCP-nets.
+
+pub mod pcp;

@@ -1,0 +1,1 @@
+//! Dominance in PCP-nets.

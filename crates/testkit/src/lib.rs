@@ -1,0 +1,8 @@
+//! Brute-force oracles and proptest strategies. The oracles follow the definitions word for word
+//! and share no code with the algorithms that they test.
+
+mod oracle;
+mod strategy;
+
+pub use oracle::{dominates, improvements, is_consistent, reachable, undominated};
+pub use strategy::{Family, bits, config};
