@@ -1,0 +1,74 @@
+//! Orders, against a plain matrix of pairs.
+
+use cpnet_core::{Order, Value, ValueSet};
+use proptest::prelude::*;
+
+fn values(indices: &[usize]) -> Vec<Value> {
+    indices.iter().copied().map(Value::new).collect()
+}
+
+/// Whether the pairs lead from `from` down to `to`.
+fn leads(pairs: &[(usize, usize)], from: usize, to: usize) -> bool {
+    let mut reached = vec![from];
+    for _ in pairs {
+        let next = pairs.iter().filter(|pair| reached.contains(&pair.0));
+        reached.extend(next.map(|pair| pair.1).collect::<Vec<_>>());
+    }
+    reached[1..].contains(&to)
+}
+
+/// A few values, from both sides of the limit for one-word orders.
+fn value() -> impl Strategy<Value = usize> {
+    prop::sample::select(vec![0, 1, 2, 3, 7, 8, 64, 255])
+}
+
+proptest! {
+    #![proptest_config(testkit::config(500))]
+
+    #[test]
+    fn a_union_is_the_transitive_closure(pairs in prop::collection::vec((value(), value()), 0..6)) {
+        let union = pairs.iter().try_fold(Order::EMPTY, |sum, &(better, worse)| {
+            sum.union(&Order::chain(&values(&[better, worse]))?)
+        });
+        prop_assert_eq!(union.is_none(), pairs.iter().any(|pair| leads(&pairs, pair.0, pair.0)));
+        let Some(order) = union else { return Ok(()) };
+
+        let named: Vec<usize> = pairs.iter().flat_map(|pair| [pair.0, pair.1]).collect();
+        let ranking = order.ranking(256);
+        let place = |value| ranking.iter().position(|v| v.index() == value);
+        for &a in &named {
+            for &b in &named {
+                prop_assert_eq!(order.prefers(Value::new(a), Value::new(b)), leads(&pairs, a, b));
+                prop_assert!(!leads(&pairs, a, b) || place(a) < place(b));
+            }
+        }
+        let tops = named.iter().filter(|&&a| pairs.iter().all(|pair| pair.1 != a));
+        prop_assert_eq!(order.tops(), tops.map(|&a| Value::new(a)).collect());
+
+        let chains = order.chains();
+        let rebuilt = chains.iter().try_fold(Order::EMPTY, |sum, c| sum.union(&Order::chain(c)?));
+        prop_assert_eq!(rebuilt, Some(order));
+    }
+}
+
+#[test]
+fn equal_orders_are_equal_however_they_are_made() {
+    for (preferred, other) in [(0, 1), (1, 0)] {
+        let chain = Order::chain(&values(&[preferred, other])).unwrap();
+        assert_eq!(Order::binary(Value::new(preferred)), chain);
+        assert_eq!(Order::favourite(Value::new(preferred), 2), chain);
+    }
+    assert_eq!(Order::chain(&values(&[200])), Some(Order::EMPTY));
+    assert_eq!(Order::favourite(Value::new(0), 1), Order::EMPTY);
+}
+
+#[test]
+fn unmentioned_values_rank_last_only_in_choices() {
+    let stated = Order::chain(&values(&[2, 1])).unwrap();
+    assert!(!stated.prefers(Value::new(1), Value::new(0)));
+    assert_eq!(stated.choices(3), ValueSet::single(Value::new(2)));
+    assert_eq!(stated.ranking(3), values(&[2, 1, 0]));
+    assert!(stated.with_unmentioned_last(3).is_total(3));
+    assert_eq!(Order::EMPTY.with_unmentioned_last(12), Order::EMPTY);
+    assert_eq!(Order::EMPTY.choices(3), ValueSet::full(3));
+}
