@@ -1,0 +1,198 @@
+//! Nets and profiles: a random graph, filled with random tables.
+
+use cpnet_core::limits::{MAX_MODEL_ROWS, MAX_TABLE_ROWS, MAX_VALUES};
+use cpnet_core::{CpNet, Cpt, Fraction, Order, Parents, Profile, Value, Var, Variables};
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
+
+use crate::polytree::polytree;
+use crate::shape::Dag;
+use crate::uniform::UniformGraphs;
+use crate::{Error, Shape};
+
+/// The size and family of the models to draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Spec {
+    /// The number of variables, which are named `x0`, `x1`, ….
+    pub variables: usize,
+    /// The most parents of a variable. From `variables - 1` up there is no bound.
+    pub max_parents: usize,
+    /// The number of values of each variable, which are named `0`, `1`, ….
+    pub values: usize,
+    /// How the graph is drawn.
+    pub shape: Shape,
+}
+
+impl Spec {
+    /// Checks the sizes, and lowers `max_parents` to what the shape can reach.
+    pub(crate) fn checked(mut self) -> Result<Self, Error> {
+        if !(2..=MAX_VALUES).contains(&self.values) {
+            return Err(Error::Values(self.values));
+        }
+        self.max_parents = self
+            .max_parents
+            .min(self.variables.checked_sub(1).ok_or(Error::NoVariables)?);
+        let most_that_fit = MAX_TABLE_ROWS.ilog(self.values) as usize;
+        match self.shape {
+            // These stay sparse under a loose bound, so only the graph that is drawn can be too dense.
+            Shape::Polytree => return Ok(self),
+            Shape::Edges(asked) => {
+                let most = self.max_parents.min(most_that_fit);
+                let room = most.saturating_mul(self.variables) - most * (most + 1) / 2;
+                return if asked > room {
+                    Err(Error::TooManyEdges { asked, room })
+                } else {
+                    Ok(self)
+                };
+            }
+            Shape::Window(width) => self.max_parents = self.max_parents.min(width),
+            Shape::Uniform | Shape::Paper | Shape::Exact => {}
+        }
+        if self.max_parents > most_that_fit {
+            Err(Error::TooManyParents(self.max_parents))
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+/// Draws acyclic models with complete tables. Build it once for many draws: it can be shared
+/// between threads, and for [`Shape::Uniform`] it holds the counts.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    spec: Spec,
+    variables: Variables,
+    uniform: Option<UniformGraphs>,
+}
+
+impl Generator {
+    /// The generator of models of this kind.
+    pub fn new(spec: Spec) -> Result<Self, Error> {
+        let spec = spec.checked()?;
+        let uniform = (spec.shape == Shape::Uniform)
+            .then(|| UniformGraphs::new(spec))
+            .transpose()?;
+        let variables = Variables::numbered(std::iter::repeat_n(spec.values, spec.variables))?;
+        Ok(Self {
+            spec,
+            variables,
+            uniform,
+        })
+    }
+
+    /// The variables of every model that it draws.
+    pub fn variables(&self) -> &Variables {
+        &self.variables
+    }
+
+    /// A CP-net.
+    pub fn net(&self, rng: &mut impl Rng) -> Result<CpNet, Error> {
+        self.fill(self.parents(self.dag(rng).labelled())?, rng)
+    }
+
+    /// An O-legal profile of agents `a0`, `a1`, … with weight 1 (Cornelio et al., 2015,
+    /// Section 4.1). Each has a graph of its own, laid along the declared order.
+    pub fn profile(&self, agents: usize, rng: &mut impl Rng) -> Result<Profile, Error> {
+        self.gather(agents, || {
+            self.fill(self.parents(self.dag(rng).parents)?, rng)
+        })
+    }
+
+    /// A profile whose agents all have one graph, and differ only in their tables.
+    pub fn shared_graph_profile(
+        &self,
+        agents: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Profile, Error> {
+        let graph = self.parents(self.dag(rng).labelled())?;
+        self.gather(agents, || self.fill(graph.clone(), rng))
+    }
+
+    fn dag(&self, rng: &mut impl Rng) -> Dag {
+        let Spec {
+            variables,
+            max_parents,
+            shape,
+            ..
+        } = self.spec;
+        match (&self.uniform, shape) {
+            (Some(graphs), _) => graphs.draw(rng),
+            (_, Shape::Polytree) => polytree(variables, max_parents, rng),
+            (_, Shape::Edges(edges)) => Dag::with_edges(variables, max_parents, edges, rng),
+            (_, Shape::Exact) => Dag::window(variables, max_parents, variables, rng),
+            (_, Shape::Window(width)) => Dag::window(variables, max_parents, width, rng),
+            (_, Shape::Paper | Shape::Uniform) => Dag::paper(variables, max_parents, rng),
+        }
+    }
+
+    fn parents(&self, graph: Vec<Vec<usize>>) -> Result<Vec<Parents>, Error> {
+        let listed = |(child, parents): (Var, Vec<usize>)| {
+            Parents::new(&self.variables, child, parents.into_iter().map(Var::new))
+        };
+        let graph = self
+            .variables
+            .vars()
+            .zip(graph)
+            .map(listed)
+            .collect::<Result<Vec<_>, _>>()?;
+        check_rows(graph.iter().map(Parents::row_count).sum())?;
+        Ok(graph)
+    }
+
+    fn fill(&self, graph: Vec<Parents>, rng: &mut impl Rng) -> Result<CpNet, Error> {
+        let tables = graph.into_iter().map(|parents| self.table(parents, rng));
+        Ok(CpNet::new(self.variables.clone(), tables.collect())?)
+    }
+
+    fn table(&self, parents: Parents, rng: &mut impl Rng) -> Cpt {
+        let mut table = Cpt::from_fn(parents, |_| random_order(self.spec.values, rng));
+        // At least half of all tables depend on every parent, so this ends quickly.
+        while self.uniform.is_some()
+            && table
+                .parents()
+                .iter()
+                .any(|&parent| table.dependence_on(parent).is_none())
+        {
+            table = table.map(|_| random_order(self.spec.values, rng));
+        }
+        table
+    }
+
+    fn gather(
+        &self,
+        agents: usize,
+        mut draw: impl FnMut() -> Result<CpNet, Error>,
+    ) -> Result<Profile, Error> {
+        check_rows(agents.saturating_mul(self.spec.variables))?;
+        let mut builder = Profile::builder(self.variables.clone());
+        let mut rows = 0;
+        for agent in 0..agents {
+            let net = draw()?;
+            rows += net
+                .tables()
+                .iter()
+                .map(|table| table.rows().len())
+                .sum::<usize>();
+            check_rows(rows)?;
+            builder.add(format!("a{agent}"), Fraction::ONE, &net)?;
+        }
+        Ok(builder.build()?)
+    }
+}
+
+fn check_rows(rows: usize) -> Result<(), Error> {
+    if rows > MAX_MODEL_ROWS {
+        Err(Error::TooManyRows)
+    } else {
+        Ok(())
+    }
+}
+
+fn random_order(values: usize, rng: &mut impl Rng) -> Order {
+    if values == 2 {
+        return Order::binary(Value::new(rng.random::<bool>().into()));
+    }
+    let mut ranking: Vec<Value> = Value::range(values).collect();
+    ranking.shuffle(rng);
+    Order::chain(&ranking).expect("a shuffle repeats no value")
+}
