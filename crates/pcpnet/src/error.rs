@@ -1,0 +1,42 @@
+use cpnet_core::limits::MAX_MODEL_ROWS;
+use cpnet_core::{Cycle, Fraction};
+
+use crate::MAX_ORDERS;
+
+/// Why a question about a PCP-net has no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A table has too many rows to list, or something does not fit the variables.
+    #[error(transparent)]
+    Model(#[from] cpnet_core::Error),
+    /// Optimal outcomes are defined for acyclic nets only.
+    #[error(transparent)]
+    Cycle(#[from] Cycle),
+    /// The result would list more rows than [`MAX_MODEL_ROWS`].
+    #[error("the result would have more than {MAX_MODEL_ROWS} rows, which is the limit")]
+    TooManyRows,
+}
+
+/// Why some probabilities are not a distribution. The caller knows which row they were for.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DistributionError {
+    /// This probability or weight is not between 0 and 1.
+    #[error("the probability {0} is not between 0 and 1")]
+    OutOfRange(Fraction),
+    /// The probabilities or weights have this sum.
+    #[error("the probabilities add up to {0}, not 1")]
+    Sum(Fraction),
+    /// An order does not rank exactly the variable's values.
+    #[error("an order with a probability must rank every value")]
+    NotTotal,
+    /// An order is listed twice.
+    #[error("the same order has two probabilities")]
+    Repeated,
+    /// A partial order has more completions than [`MAX_ORDERS`].
+    #[error(
+        "it leaves more than {MAX_ORDERS} total orders open, which is the limit; rank more of the values"
+    )]
+    TooManyOrders,
+}

@@ -1,0 +1,140 @@
+//! The CP-nets that a PCP-net induces, by a choice of one order in each row.
+
+use cpnet_core::limits::MAX_MODEL_ROWS;
+use cpnet_core::{
+    CpNet, Cpt, Fraction, Given, Optimum, Order, Outcome, Parents, Profile, Value, Var, Variables,
+    rng, sweep,
+};
+use rand::Rng;
+
+use crate::{Error, PcpNet, PcpTable, Probability};
+
+impl PcpNet {
+    /// The probability that this CP-net is the one induced (Definition 3): the product over all
+    /// rows. It is zero for a net that is incomplete or depends on a variable that is no parent here.
+    pub fn probability_of(&self, net: &CpNet) -> Result<Probability, Error> {
+        let variables = self.variables();
+        if net.variables() != variables {
+            return Err(cpnet_core::Error::Mismatch("the CP-net".to_owned()).into());
+        }
+        self.row_count()?;
+        let mut product = Probability::ONE;
+        for var in variables.vars() {
+            let (table, chosen) = (
+                self.table(var),
+                pruned(net.table(var).clone(), variables, var)?,
+            );
+            if !chosen
+                .parents()
+                .iter()
+                .all(|parent| table.parents().contains(parent))
+            {
+                return Ok(Probability::ZERO);
+            }
+            table.tabulate(variables, var, |value_of| {
+                let order = &chosen[chosen.parents().row_with(value_of)];
+                product *= Probability::from(&table.row_with(value_of).probability(order));
+            })?;
+        }
+        Ok(product)
+    }
+
+    /// One row of the most probable induced net: the order of `var` in this outcome. It needs no
+    /// listing, and so works on tables of any size.
+    pub fn most_probable_order(&self, var: Var, outcome: &Outcome) -> Order {
+        self.table(var).at(outcome).mode().clone()
+    }
+
+    /// The most probable induced net, with the [`mode`](crate::Distribution::mode) of each row.
+    /// It fails when the rows are too many to list.
+    pub fn most_probable_net(&self) -> Result<CpNet, Error> {
+        self.induce(|table, value_of| table.row_with(value_of).mode().clone())
+    }
+
+    /// The optimal outcome of the most probable induced net (Section 2.1), among those that have
+    /// the given values. Its rivals are the optima of induced nets that are just as probable.
+    pub fn induced_optimum(&self, given: &Given) -> Result<Optimum, Error> {
+        Ok(Optimum::first_of(self.induced_optima(given)?).expect("every row has a mode"))
+    }
+
+    /// Every outcome that ties for [`induced_optimum`](Self::induced_optimum), the winner first.
+    pub fn induced_optima<'a>(
+        &'a self,
+        given: &'a Given,
+    ) -> Result<impl Iterator<Item = Outcome> + 'a, Error> {
+        self.check_given(given)?;
+        Ok(sweep(self.graph().order()?, given, |var, outcome| {
+            let row = self.table(var).at(outcome);
+            row.modes()
+                .filter_map(|order| order.choices(row.size()).first())
+                .collect()
+        }))
+    }
+
+    /// Draws an induced net. It fails when the rows are too many to list.
+    pub fn sample(&self, rng: &mut impl Rng) -> Result<CpNet, Error> {
+        self.induce(|table, value_of| table.sample_row(value_of, rng).clone())
+    }
+
+    /// Draws the nets of agents `a0`, `a1`, …, each with weight 1 and its own stream of the seed.
+    pub fn sample_profile(&self, agents: usize, seed: u64) -> Result<Profile, Error> {
+        if self.row_count()?.max(1).saturating_mul(agents) > MAX_MODEL_ROWS {
+            return Err(Error::TooManyRows);
+        }
+        let mut profile = Profile::builder(self.variables().clone());
+        for agent in 0..agents {
+            let net = self.sample(&mut rng(seed, agent as u64))?;
+            profile.add(format!("a{agent}"), Fraction::ONE, &net)?;
+        }
+        Ok(profile.build()?)
+    }
+
+    fn induce(
+        &self,
+        mut choose: impl FnMut(&PcpTable, &dyn Fn(Var) -> Value) -> Order,
+    ) -> Result<CpNet, Error> {
+        self.row_count()?;
+        let variables = self.variables();
+        let tables = variables.vars().map(|var| {
+            let table = self.table(var);
+            let chosen = table.tabulate(variables, var, |value_of| choose(table, value_of))?;
+            pruned(chosen, variables, var)
+        });
+        Ok(CpNet::new(
+            variables.clone(),
+            tables.collect::<Result<_, _>>()?,
+        )?)
+    }
+
+    pub(crate) fn check_given(&self, given: &Given) -> Result<(), cpnet_core::Error> {
+        let variables = self.variables();
+        let fits = |(var, value): (Var, Value)| {
+            var.index() < variables.len() && value.index() < variables.size(var)
+        };
+        let misfit = || cpnet_core::Error::Mismatch("a given value".to_owned());
+        given.iter().all(fits).then_some(()).ok_or_else(misfit)
+    }
+}
+
+/// The table without the parents that change nothing, as an induced net keeps only the edges that
+/// it needs.
+fn pruned(table: Cpt, variables: &Variables, var: Var) -> Result<Cpt, cpnet_core::Error> {
+    let needed = table
+        .parents()
+        .iter()
+        .copied()
+        .filter(|&parent| table.dependence_on(parent).is_some());
+    if needed.clone().count() == table.parents().len() {
+        return Ok(table);
+    }
+    let parents = Parents::new(variables, var, needed)?;
+    Ok(Cpt::from_fn(parents.clone(), |row| {
+        let value_of = |parent| {
+            parents
+                .context(row)
+                .find(|held| held.0 == parent)
+                .map_or(Value::new(0), |held| held.1)
+        };
+        table[table.parents().row_with(value_of)].clone()
+    }))
+}
