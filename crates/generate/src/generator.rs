@@ -1,11 +1,12 @@
 //! Nets and profiles: a random graph, filled with random tables.
 
 use cpnet_core::limits::{MAX_MODEL_ROWS, MAX_TABLE_ROWS, MAX_VALUES};
-use cpnet_core::{CpNet, Cpt, Fraction, Order, Parents, Profile, Value, Var, Variables};
-use rand::seq::SliceRandom;
-use rand::{Rng, RngExt};
+use cpnet_core::{CpNet, Cpt, Fraction, Parents, Profile, Table, Var, Variables};
+use pcpnet::PcpNet;
+use rand::Rng;
 
 use crate::polytree::polytree;
+use crate::rows::{orders_in_a_row, random_distribution, random_order};
 use crate::shape::Dag;
 use crate::uniform::UniformGraphs;
 use crate::{Error, Shape};
@@ -88,6 +89,20 @@ impl Generator {
     /// A CP-net.
     pub fn net(&self, rng: &mut impl Rng) -> Result<CpNet, Error> {
         self.fill(self.parents(self.dag(rng).labelled())?, rng)
+    }
+
+    /// A PCP-net (Cornelio et al., 2015, Section 4.1). Each row's probabilities are drawn evenly
+    /// among the positive millionths that add up to 1. From five values up, a row gives them to 24
+    /// random orders and none to the rest.
+    pub fn pcp_net(&self, rng: &mut impl Rng) -> Result<PcpNet, Error> {
+        let (graph, values) = (self.parents(self.dag(rng).labelled())?, self.spec.values);
+        check_rows(
+            graph.iter().map(Parents::row_count).sum::<usize>() * (orders_in_a_row(values) - 1),
+        )?;
+        let tables = graph
+            .into_iter()
+            .map(|parents| Table::from_fn(parents, |_| random_distribution(values, rng)).into());
+        Ok(PcpNet::new(self.variables.clone(), tables.collect())?)
     }
 
     /// An O-legal profile of agents `a0`, `a1`, … with weight 1 (Cornelio et al., 2015,
@@ -186,13 +201,4 @@ fn check_rows(rows: usize) -> Result<(), Error> {
     } else {
         Ok(())
     }
-}
-
-fn random_order(values: usize, rng: &mut impl Rng) -> Order {
-    if values == 2 {
-        return Order::binary(Value::new(rng.random::<bool>().into()));
-    }
-    let mut ranking: Vec<Value> = Value::range(values).collect();
-    ranking.shuffle(rng);
-    Order::chain(&ranking).expect("a shuffle repeats no value")
 }

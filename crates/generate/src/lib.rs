@@ -1,4 +1,4 @@
-//! Seeded random CP-nets, profiles and dominance queries, and exact counts of CP-nets.
+//! Seeded random CP-nets, PCP-nets, profiles and dominance queries, and exact counts of CP-nets.
 //!
 //! A [`Spec`] says what to draw, and its [`Generator`] draws it from any random number generator.
 //!
@@ -26,6 +26,7 @@ mod error;
 mod generator;
 mod polytree;
 mod queries;
+mod rows;
 mod shape;
 mod uniform;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cpnet_core::{CpNet, rng};
+use cpnet_core::{CpNet, Value, rng};
 use cpnet_generate::{Error, Generator, Shape, Spec};
 use proptest::prelude::*;
 use rand::{Rng, RngExt};
@@ -209,4 +209,48 @@ fn impossible_specs_are_refused() {
         refusal(usize::MAX, 1, 2, Shape::Paper),
         cpnet_core::Error::TooManyVariables.into()
     );
+}
+
+#[test]
+fn pcp_nets_have_the_graphs_of_nets_and_even_probabilities() {
+    let generator = generator(2_000, 2, Shape::Polytree);
+    let (net, pcp_net) = (
+        generator.net(&mut rng(0, 0)),
+        generator.pcp_net(&mut rng(0, 0)).unwrap(),
+    );
+    let mut quarters = [0.0f64; 4];
+    for (table, pcp_table) in net.unwrap().tables().iter().zip(pcp_net.tables()) {
+        assert_eq!(&table.parents()[..], pcp_table.parents());
+        for row in pcp_table.as_dense().unwrap().rows() {
+            quarters[(row.top(Value::new(0)).to_f64() * 4.0) as usize] += 1.0;
+        }
+    }
+    let rows: f64 = quarters.iter().sum();
+    assert!(
+        quarters
+            .iter()
+            .all(|count| (count / rows - 0.25).abs() < 0.025),
+        "{quarters:?}"
+    );
+}
+
+#[test]
+fn wide_pcp_nets_spread_each_row_over_at_most_24_orders() {
+    for (values, orders) in [(3, 6), (4, 24), (12, 24)] {
+        let spec = Spec {
+            variables: 3,
+            max_parents: 1,
+            values,
+            shape: Shape::Exact,
+        };
+        let net = Generator::new(spec)
+            .unwrap()
+            .pcp_net(&mut rng(0, 0))
+            .unwrap();
+        let mut rows = net
+            .tables()
+            .iter()
+            .flat_map(|table| table.as_dense().unwrap().rows());
+        assert!(rows.all(|row| row.orders().len() == orders));
+    }
 }
