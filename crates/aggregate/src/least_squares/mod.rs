@@ -1,0 +1,201 @@
+//! The least-squares method (Definition 7).
+//!
+//! The problem is not convex, and from about five variables on it is flat to machine precision
+//! almost everywhere, PR included. So the search starts near each net, where it is not.
+
+mod bound;
+mod descent;
+mod problem;
+mod sample;
+mod search;
+
+use std::fmt;
+
+use cpnet_core::{
+    Agent, Budget, Fraction, Given, Profile, Table, Value, ValueSet, Var, Variables, sweep,
+};
+use fixedbitset::FixedBitSet;
+use pcpnet::{Distribution, PcpNet};
+
+use self::problem::Problem;
+use self::sample::Sample;
+use self::search::{Minimum, search};
+use crate::Error;
+
+/// The most distinct nets that [`least_squares`] takes.
+pub const MAX_NETS: usize = 5_000;
+
+/// The most that the distinct nets times the rows of the union graph's tables may come to.
+pub const MAX_CELLS: usize = 1 << 24;
+
+/// Probabilities are rounded to this many significant digits of the smaller side, which hides the
+/// solver's noise, so that ties are seen, and moves the objective by about 1e-12.
+const DIGITS: i32 = 6;
+
+/// The result of [`least_squares`].
+#[derive(Clone, Debug)]
+pub struct LeastSquares {
+    /// The best PCP-net found. Of several that tie, it is the one whose induced optimum comes
+    /// first under the tie rule.
+    pub net: PcpNet,
+    /// Definition 7's sum for that net.
+    pub objective: f64,
+    /// No PCP-net on the union graph has a lower objective.
+    pub lower_bound: f64,
+    /// Why the search ended.
+    pub stop: Stop,
+    /// The agents whose nets get at least half their frequency as probability, ascending.
+    pub fitted: Vec<Agent>,
+    /// Whether the result is one net's alone: no other gets a hundredth of its frequency.
+    pub is_one_net: bool,
+    layout: Layout,
+    rivals: Vec<Minimum>,
+}
+
+/// Why the search for the least squares ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The objective meets the lower bound to nine digits, so the result is optimal.
+    Optimal,
+    /// Every start reached a local minimum, and this is the best of them.
+    Converged,
+    /// The best descent was still improving at its iteration limit.
+    IterationLimit,
+    /// The budget ran out with starts still to try.
+    Budget,
+}
+
+/// LS (Definition 7): the PCP-net on the union graph under which the probabilities of the agents'
+/// nets are closest to their frequencies. The profile must be binary and complete.
+///
+/// The result does not depend on the order of the agents. The budget is looked at between descents,
+/// and the first is always made.
+pub fn least_squares(profile: &Profile, budget: &Budget) -> Result<LeastSquares, Error> {
+    let mut meter = budget.start();
+    let Sample {
+        graph,
+        places,
+        nets,
+        holders,
+    } = Sample::new(profile)?;
+    let problem = Problem::new(&nets);
+    let found = search(&nets, &problem, &mut meter);
+    let layout = Layout {
+        variables: profile.variables().clone(),
+        places,
+        first_net: nets[0].rows.clone(),
+    };
+    let mut rivals = found.minima;
+    if let Ok(order) = graph.order() {
+        rivals.sort_by_cached_key(|minimum| layout.induced_optimum(minimum, order));
+    }
+    let best = rivals.remove(0);
+
+    let fits = best.point.fp.component_div(problem.frequencies());
+    let fitted = holders
+        .into_iter()
+        .zip(&fits)
+        .filter(|&(_, &fit)| fit >= 0.5);
+    let mut fitted: Vec<Agent> = fitted.flat_map(|(agents, _)| agents).collect();
+    fitted.sort_unstable();
+    let objective = problem.objective(&best.point);
+    Ok(LeastSquares {
+        net: layout.net(&best),
+        objective,
+        // Where the two meet, rounding can leave either a last digit above the other.
+        lower_bound: found.lower_bound.min(objective),
+        stop: found.stop,
+        fitted,
+        is_one_net: fits.iter().filter(|&&fit| fit >= 0.01).count() == 1,
+        layout,
+        rivals,
+    })
+}
+
+impl LeastSquares {
+    /// Whether another optimum, which favours other nets, is as good to nine digits.
+    pub fn is_tied(&self) -> bool {
+        !self.rivals.is_empty()
+    }
+
+    /// The other optima that were found to tie with [`net`](Self::net).
+    pub fn rivals(&self) -> impl ExactSizeIterator<Item = PcpNet> + '_ {
+        self.rivals.iter().map(|minimum| self.layout.net(minimum))
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Optimal => "it meets the lower bound, so it is optimal",
+            Self::Converged => "it is the best of the local minima reached from every start",
+            Self::IterationLimit => "it was still improving at the iteration limit",
+            Self::Budget => "the search ran out of time",
+        })
+    }
+}
+
+/// What turns a minimum back into a net.
+#[derive(Clone, Debug)]
+struct Layout {
+    variables: Variables,
+    places: Vec<Table<usize>>,
+    /// The rows of the net with which the parameters measure agreement.
+    first_net: FixedBitSet,
+}
+
+impl Layout {
+    fn net(&self, minimum: &Minimum) -> PcpNet {
+        // Many groups end on the same probability, and exact numbers are slow to make.
+        let mut made = rustc_hash::FxHashMap::default();
+        let mut row = |&place: &usize| {
+            let (share, likelier) = self.rounded(minimum, place);
+            let make = || {
+                let rarer = Fraction::from_f64(share).unwrap_or_default();
+                let first = if likelier.index() == 0 {
+                    Fraction::ONE - rarer
+                } else {
+                    rarer
+                };
+                Distribution::binary(first).expect("parameters stay in the unit box")
+            };
+            made.entry((share.to_bits(), likelier))
+                .or_insert_with(make)
+                .clone()
+        };
+        let tables = self
+            .places
+            .iter()
+            .map(|places| places.map(&mut row).into())
+            .collect();
+        PcpNet::new(self.variables.clone(), tables).expect("the union graph fits the variables")
+    }
+
+    /// The values of the most probable induced net's optimum, along `order`.
+    fn induced_optimum(&self, minimum: &Minimum, order: &[Var]) -> Option<Vec<Value>> {
+        let given = Given::none();
+        let choose = |var: Var, outcome: &_| {
+            ValueSet::single(
+                self.rounded(minimum, *self.places[var.index()].at(outcome))
+                    .1,
+            )
+        };
+        sweep(order, &given, choose)
+            .next()
+            .map(|outcome| order.iter().map(|&var| outcome[var]).collect())
+    }
+
+    /// The probability of a row's less likely order, and the value that the other order prefers.
+    fn rounded(&self, minimum: &Minimum, place: usize) -> (f64, Value) {
+        let agreement = minimum.point.q[minimum.groups[place]];
+        let share = agreement.min(1.0 - agreement);
+        let scale = 10f64.powi(DIGITS - share.log10().ceil() as i32);
+        let share = if share < 1e-12 {
+            0.0
+        } else {
+            (share * scale).round() / scale
+        };
+        let second = share < 0.5 && self.first_net[place] == (agreement > 0.5);
+        (share, Value::new(second.into()))
+    }
+}

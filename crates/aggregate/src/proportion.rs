@@ -1,0 +1,102 @@
+//! The proportion method (Definition 6).
+
+use std::collections::hash_map::Entry;
+
+use cpnet_core::{Cpt, Fraction, Order, Profile, Row, Table, Var};
+use pcpnet::{Distribution, PcpNet, PcpTable, Term};
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Place};
+
+/// A table with no more rows than this is listed, which is easier to read than a sum.
+const DENSE_ROWS: usize = 64;
+
+const SHARES: &str = "shares of a total add up to 1";
+
+/// PR (Definition 6): the PCP-net on the union graph in which an order's probability in a row is
+/// the share of the weight that holds it there.
+///
+/// A long table is kept as a sum with one [`Term`] for each set of parents, so time and size are
+/// linear in the profile. A row that is missing or partly ordered [spreads](Distribution::spread)
+/// its agent's weight evenly over the total orders that it leaves open.
+pub fn proportion(profile: &Profile) -> Result<PcpNet, Error> {
+    let tables = profile.variables().vars().map(|var| table(profile, var));
+    let net = PcpNet::new(
+        profile.variables().clone(),
+        tables.collect::<Result<_, _>>()?,
+    );
+    Ok(net.expect("the profile's tables fit its variables"))
+}
+
+fn table(profile: &Profile, var: Var) -> Result<PcpTable, Error> {
+    let mut held = profile.weighted_tables(var);
+    held.retain(|(_, weight)| !weight.is_zero());
+    let spreads = spreads(profile, var, &held)?;
+    held.sort_by(|a, b| a.0.parents()[..].cmp(b.0.parents()));
+    let terms = held
+        .chunk_by(|a, b| a.0.parents() == b.0.parents())
+        .map(|alike| {
+            let weight: Fraction = alike.iter().map(|(_, weight)| weight).sum();
+            let table = Table::from_fn(alike[0].0.parents().clone(), |row| {
+                mix(alike, row, &weight, &spreads)
+            });
+            Term {
+                weight: weight / profile.total_weight(),
+                table,
+            }
+        });
+    let sum = PcpTable::sum(terms).expect(SHARES);
+    let variables = profile.variables();
+    let dense = (sum.row_count(variables) <= DENSE_ROWS).then(|| sum.list(variables, var));
+    Ok(match dense {
+        Some(Ok(rows)) => rows.into_owned().into(),
+        _ => sum,
+    })
+}
+
+type Spreads<'a> = FxHashMap<&'a Order, Distribution>;
+
+/// The distribution that stands for each order that the tables hold.
+fn spreads<'a>(
+    profile: &Profile,
+    var: Var,
+    held: &[(&'a Cpt, Fraction)],
+) -> Result<Spreads<'a>, Error> {
+    let mut spreads = Spreads::default();
+    for &(table, _) in held {
+        for (row, order) in table.iter() {
+            if let Entry::Vacant(slot) = spreads.entry(order) {
+                slot.insert(
+                    Distribution::spread(order, profile.variables().size(var)).map_err(
+                        |reason| {
+                            let holds = |&agent: &_| {
+                                profile.table(agent, var) == table
+                                    && !profile.weight(agent).is_zero()
+                            };
+                            let agent = profile.agents().find(holds).unwrap_or_default();
+                            Error::Spread {
+                                place: Place::new(profile, agent, var, row).into(),
+                                reason,
+                            }
+                        },
+                    )?,
+                );
+            }
+        }
+    }
+    Ok(spreads)
+}
+
+/// One row of tables with the same parents, mixed by their weights.
+fn mix(alike: &[(&Cpt, Fraction)], row: Row, total: &Fraction, spreads: &Spreads) -> Distribution {
+    let mut weights = FxHashMap::<&Order, Fraction>::default();
+    for (table, weight) in alike {
+        *weights.entry(&table[row]).or_default() += weight;
+    }
+    Distribution::mix(
+        weights
+            .into_iter()
+            .map(|(order, weight)| (weight / total, &spreads[order])),
+    )
+    .expect(SHARES)
+}
