@@ -1,7 +1,7 @@
 use cpnet_core::limits::MAX_MODEL_ROWS;
 use cpnet_core::{Cycle, Fraction};
 
-use crate::MAX_ORDERS;
+use crate::{MAX_ORDERS, MAX_RANKED};
 
 /// Why a question about a PCP-net has no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,6 +16,9 @@ pub enum Error {
     /// The result would list more rows than [`MAX_MODEL_ROWS`].
     #[error("the result would have more than {MAX_MODEL_ROWS} rows, which is the limit")]
     TooManyRows,
+    /// More outcomes were asked for than [`MAX_RANKED`].
+    #[error("at most {MAX_RANKED} outcomes can be ranked")]
+    TooManyOutcomes,
 }
 
 /// Why some probabilities are not a distribution. The caller knows which row they were for.

@@ -150,6 +150,13 @@ impl PcpTable {
             .sum()
     }
 
+    /// [`Distribution::top`] of a row, without building the row.
+    pub(crate) fn top(&self, value_of: impl Fn(Var) -> Value, value: Value) -> Fraction {
+        (self.terms.iter())
+            .map(|term| term.row(&value_of).top(value) * &term.weight)
+            .sum()
+    }
+
     /// Draws the order of a row, without building the row.
     pub fn sample_row(&self, value_of: impl Fn(Var) -> Value, rng: &mut impl Rng) -> &Order {
         pick(&self.terms, |term| &term.weight, rng)

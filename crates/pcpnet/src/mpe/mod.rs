@@ -1,0 +1,133 @@
+//! The most probable assignments of a product of tables (MPE, in the language of Bayesian
+//! networks). This module knows nothing of preferences.
+//!
+//! It works in rounds of growing effort. Each eliminates variables with tables up to some size,
+//! and searches with the bounds that this gives for about as long. A narrow problem ends in the
+//! first round, where elimination is exact.
+
+mod anneal;
+mod buckets;
+mod costs;
+mod diffusion;
+mod factor;
+mod problem;
+mod search;
+mod solutions;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use cpnet_core::{Budget, DEFAULT_SEED, Exhausted, Fraction, Meter, rng};
+
+use anneal::Walk;
+use buckets::Buckets;
+use costs::Costs;
+pub(crate) use factor::{Factor, entries};
+pub(crate) use problem::Problem;
+use search::Search;
+use tree::Tree;
+
+/// The largest table of the first round.
+const FIRST_TABLE: usize = 1 << 7;
+
+/// From round to round, tables grow by this factor.
+const GROWTH: usize = 4;
+
+/// The exact probability of a family, given each variable's value.
+pub(crate) type Exact<'a> = &'a dyn Fn(usize, &dyn Fn(usize) -> usize) -> Fraction;
+
+/// Which assignments are wanted. They come by falling probability, and those that tie in
+/// lexicographic order. None has probability zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    pub keep: usize,
+    /// Only those that tie with the best.
+    pub ties_only: bool,
+}
+
+impl Goal {
+    /// The member of a sorted list that a newcomer must at least match.
+    fn rival<'a, T>(&self, best: &'a [T]) -> Option<&'a T> {
+        best.get(if self.ties_only { 0 } else { self.keep - 1 })
+    }
+}
+
+/// The best assignments, and whether they are proven so. `start` must have a positive probability.
+pub(crate) fn solve(
+    problem: &Problem,
+    exact: Exact,
+    goal: Goal,
+    start: Vec<usize>,
+    budget: &Budget,
+) -> (Vec<Vec<usize>>, bool) {
+    let mut rounds = Rounds {
+        problem,
+        exact,
+        goal,
+        best: vec![start],
+        meter: budget.start(),
+    };
+    let proven = rounds.run().is_ok();
+    (rounds.best, proven)
+}
+
+struct Rounds<'a> {
+    problem: &'a Problem,
+    exact: Exact<'a>,
+    goal: Goal,
+    /// The best found so far, never empty.
+    best: Vec<Vec<usize>>,
+    meter: Meter,
+}
+
+impl Rounds<'_> {
+    /// Goes on until `best` is proven or the budget is spent.
+    fn run(&mut self) -> Result<(), Exhausted> {
+        let (mut table, mut steps) = (FIRST_TABLE, 0u64);
+        loop {
+            let tree = Tree::new(self.problem, table);
+            let mut costs = Costs::new(self.problem, &self.best[0]);
+            if steps > 0 {
+                diffusion::diffuse(&mut costs.factors, &self.problem.sizes, 10);
+            }
+            let buckets = Buckets::new(self.problem, &tree, costs, table, &mut self.meter)?;
+            steps = steps
+                .saturating_mul(2)
+                .max(1 + (buckets.entries / 4) as u64);
+            let Err(stop) = self.search(&tree, &buckets, steps) else {
+                return Ok(());
+            };
+            self.improve(steps / 4);
+            self.meter.spend(1)?;
+
+            // Half of the memory is for the tables, and half for the search.
+            if buckets.split && self.meter.hold(2 * GROWTH * buckets.bytes()).is_ok() {
+                table = table.saturating_mul(GROWTH);
+            } else if stop == Exhausted::Memory {
+                return Err(stop);
+            }
+        }
+    }
+
+    fn search(&mut self, tree: &Tree, buckets: &Buckets, steps: u64) -> Result<(), Exhausted> {
+        let rival = self.goal.rival(&self.best);
+        let limit = rival.map_or(f64::INFINITY, |rival| self.problem.cost(rival));
+        let steps = if buckets.is_exact() { u64::MAX } else { steps };
+        let search = Search::new(self.problem, tree, buckets, self.exact, self.goal);
+        let (found, proof) = search.run(limit, steps, &mut self.meter);
+        self.offer(found);
+        proof
+    }
+
+    fn improve(&mut self, steps: u64) {
+        let walk = Walk::new(self.problem, &self.best[0]);
+        let annealed = walk.anneal(steps, &mut rng(DEFAULT_SEED, steps), &mut self.meter);
+        self.offer(vec![annealed]);
+        self.offer(Walk::new(self.problem, &self.best[0]).neighbours(self.goal.keep));
+    }
+
+    fn offer(&mut self, mut found: Vec<Vec<usize>>) {
+        found.append(&mut self.best);
+        self.best = self.problem.ranked(found, self.exact, self.goal);
+    }
+}

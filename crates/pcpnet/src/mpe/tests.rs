@@ -1,0 +1,93 @@
+//! Small nets are eliminated exactly, so the paths that large ones take are tested here, with
+//! tiny tables and sums that are never listed.
+
+use proptest::prelude::*;
+use rand::seq::index::sample;
+use rand::{Rng, RngExt};
+
+use super::*;
+
+/// Entries are sixteenths, so floating point holds all sums and products exactly.
+fn problem(rng: &mut impl Rng) -> Problem {
+    let sizes: Vec<usize> = (0..rng.random_range(1..=8))
+        .map(|_| rng.random_range(1..=3))
+        .collect();
+    let (least, most) = (rng.random_range(0..2), rng.random_range(2..6));
+    let terms = rng.random_range(1..=3);
+    let family = |_| {
+        let terms = (0..rng.random_range(1..=terms)).map(|_| {
+            let count = rng.random_range(0..=sizes.len().min(3));
+            let scope = sample(rng, sizes.len(), count).into_vec();
+            let values = (0..entries(&scope, &sizes))
+                .map(|_| f64::from(rng.random_range(least..=most)) / 16.0);
+            Factor {
+                values: values.collect(),
+                scope,
+            }
+        });
+        terms.collect()
+    };
+    let families = (0..sizes.len()).map(family).collect();
+    Problem::new(sizes, families)
+}
+
+fn by_listing(problem: &Problem, goal: Goal) -> Vec<Vec<usize>> {
+    let mut all = vec![Vec::new()];
+    for &size in &problem.sizes {
+        all = all
+            .iter()
+            .flat_map(|start| (0..size).map(move |value| [start, &[value][..]].concat()))
+            .collect();
+    }
+    let product = |a: &Vec<usize>| {
+        (0..problem.families.len())
+            .map(|f| problem.probability(f, a))
+            .product::<f64>()
+    };
+    all.retain(|a| product(a) > 0.0);
+    all.sort_by(|a, b| product(b).total_cmp(&product(a)));
+    let wanted = all
+        .iter()
+        .take_while(|a| !goal.ties_only || product(a) == product(&all[0]));
+    wanted.take(goal.keep).cloned().collect()
+}
+
+fn exact(problem: &Problem) -> impl Fn(usize, &dyn Fn(usize) -> usize) -> Fraction {
+    |family, value_of| {
+        let assignment: Vec<_> = (0..problem.sizes.len()).map(value_of).collect();
+        Fraction::new((problem.probability(family, &assignment) * 16.0) as u64, 16)
+    }
+}
+
+proptest! {
+    #![proptest_config(testkit::config(1500))]
+
+    #[test]
+    fn search_agrees_with_listing_under_any_bound(
+        seed: u64, table in 1..40usize, sweeps in 0..3usize, keep in 1..12usize, ties_only: bool,
+    ) {
+        let (problem, goal) = (problem(&mut rng(seed, 0)), Goal { keep, ties_only });
+        let (exact, mut meter) = (exact(&problem), Budget::UNLIMITED.start());
+        let tree = Tree::new(&problem, table);
+        let mut costs = Costs::new(&problem, &vec![0; problem.sizes.len()]);
+        diffusion::diffuse(&mut costs.factors, &problem.sizes, sweeps);
+        let buckets = Buckets::new(&problem, &tree, costs, table, &mut meter).unwrap();
+        let search = Search::new(&problem, &tree, &buckets, &exact, goal);
+        let (found, proof) = search.run(f64::INFINITY, u64::MAX, &mut meter);
+        prop_assert_eq!(proof, Ok(()));
+        prop_assert_eq!(problem.ranked(found, &exact, goal), by_listing(&problem, goal));
+    }
+
+    #[test]
+    fn rounds_prove_only_what_is_so(seed: u64, keep in 1..12usize, ties_only: bool, steps in 0..3000u64) {
+        let (problem, goal) = (problem(&mut rng(seed, 0)), Goal { keep, ties_only });
+        let Some(worst) = by_listing(&problem, Goal { keep: usize::MAX, ties_only: false }).pop() else {
+            return Ok(());
+        };
+        let solve = |budget| solve(&problem, &exact(&problem), goal, worst.clone(), &budget);
+        let expected = by_listing(&problem, goal);
+        prop_assert_eq!(solve(Budget::UNLIMITED), (expected.clone(), true));
+        let (found, proven) = solve(Budget::steps(steps));
+        prop_assert!(!found.is_empty() && (!proven || found == expected));
+    }
+}
