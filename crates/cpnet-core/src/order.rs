@@ -66,12 +66,20 @@ impl Order {
             return Some(other.clone());
         }
         let span = self.span().max(other.span());
-        Self::build(span, |better| {
-            for value in Value::range(span) {
-                better[value.index()] = self.better_than(value) | other.better_than(value);
+        Self::closure(span, |value| {
+            self.better_than(value) | other.better_than(value)
+        })
+    }
+
+    /// The order of a domain of this size that follows by transitivity when `better_than` gives
+    /// some values that beat each value, or `None` when they form a cycle.
+    pub fn closure(size: usize, mut better_than: impl FnMut(Value) -> ValueSet) -> Option<Self> {
+        Self::build(size, |better| {
+            for value in Value::range(size) {
+                better[value.index()] = better_than(value) & ValueSet::full(size);
             }
-            // Warshall's transitive closure.
-            for via in Value::range(span) {
+            // Warshall's algorithm (1962).
+            for via in Value::range(size) {
                 let above = better[via.index()];
                 for set in better.iter_mut().filter(|set| set.contains(via)) {
                     *set = *set | above;
