@@ -1,0 +1,198 @@
+//! Gathers outcomes as they are spelled, and gives them once the names are settled.
+
+use cpnet_core::{Error, Given, Outcome, Var, Variables};
+use rustc_hash::FxHashMap;
+
+use crate::draft::{Evidence, Literal, Meanings, Subject, Usage, Vocabulary};
+use crate::log::{Log, Place, Stop};
+use crate::{Document, syntax};
+
+pub struct Collector<'a> {
+    about: Option<&'a Document>,
+    vocabulary: Vocabulary,
+    literals: Vec<Literal>,
+    /// Where each outcome's literals end.
+    ends: Vec<(usize, Place)>,
+    /// What each `variable=value` has meant, since a long file repeats a few of them.
+    assignments: FxHashMap<Box<str>, Literal>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(about: Option<&'a Document>, file: Place, log: &mut Log) -> Self {
+        let vocabulary = about.map(|about| Vocabulary::of(about.model.variables(), file, log));
+        let (literals, ends, assignments) = Default::default();
+        Self {
+            about,
+            vocabulary: vocabulary.unwrap_or_default(),
+            literals,
+            ends,
+            assignments,
+        }
+    }
+
+    /// The variables, if they are known beforehand.
+    pub fn variables(&self) -> Option<&'a Variables> {
+        self.about.map(|about| about.model.variables())
+    }
+
+    /// Declares a variable, unless all are known beforehand.
+    pub fn declare(&mut self, name: &str, values: &[impl AsRef<str>], place: Place, log: &mut Log) {
+        if self.about.is_none() {
+            self.vocabulary.declare_variable(name, values, place, log);
+        }
+    }
+
+    pub fn subject(&mut self, name: &str, place: Place) -> Subject {
+        self.vocabulary.subject(name, place)
+    }
+
+    /// Adds a value to the current outcome.
+    pub fn value(&mut self, subject: Subject, value: &str, place: Place) {
+        self.literals
+            .push(self.vocabulary.literal(subject, value, place));
+    }
+
+    pub fn assign(&mut self, name: &str, value: &str, place: Place) {
+        let subject = self.subject(name, place);
+        self.value(subject, value, place);
+    }
+
+    pub fn end_outcome(&mut self, place: Place) {
+        self.ends.push((self.literals.len(), place));
+    }
+
+    /// Forgets the values of an outcome that had a problem.
+    pub fn drop_outcome(&mut self) {
+        self.literals
+            .truncate(self.ends.last().map_or(0, |end| end.0));
+    }
+
+    /// Adds a whole outcome from its text.
+    pub fn outcome(&mut self, text: &str, place: Place, log: &mut Log) -> Result<(), Stop> {
+        let named = syntax::split(text, &['=']).nth(1).is_some() || text.trim().is_empty();
+        let read = match self.about.filter(|about| about.ordered && !named) {
+            Some(about) => self.positional(about.model.variables(), text, place),
+            None => {
+                syntax::pieces(text, &[',']).try_for_each(|piece| self.assignment(piece, place))
+            }
+        };
+        log.check(place, read)
+            .inspect_err(|_| self.drop_outcome())?;
+        self.end_outcome(place);
+        Ok(())
+    }
+
+    fn assignment(&mut self, text: &str, place: Place) -> Result<(), String> {
+        if let Some(&literal) = self.assignments.get(text) {
+            self.literals.push(literal);
+        } else {
+            let (name, value) = syntax::assignment(text)?;
+            self.assign(&name, &value, place);
+            self.assignments
+                .insert(text.into(), self.literals[self.literals.len() - 1]);
+        }
+        Ok(())
+    }
+
+    fn positional(
+        &mut self,
+        variables: &Variables,
+        text: &str,
+        place: Place,
+    ) -> Result<(), String> {
+        let values = syntax::list(text)?;
+        if values.len() != variables.len() {
+            let (found, expected) = (values.len(), variables.len());
+            return Err(format!(
+                "expected `variable=value` or a value for each of the {expected} variables, but found {found}"
+            ));
+        }
+        variables
+            .vars()
+            .zip(values)
+            .for_each(|(var, value)| self.assign(variables.name(var), &value, place));
+        Ok(())
+    }
+
+    /// The variables and the outcomes.
+    pub fn finish(mut self, log: &mut Log) -> Result<(Variables, Vec<Outcome>), Stop> {
+        let meanings = self.settle(log)?;
+        let variables = self.variables().unwrap_or(&meanings.variables);
+        let mut outcomes = Vec::with_capacity(self.ends.len());
+        let (mut start, mut values) = (0, vec![None; variables.len()]);
+        for &(end, place) in &self.ends {
+            let outcome =
+                fill(&meanings, &self.literals[start..end], &mut values).and_then(
+                    |()| match values.iter().position(Option::is_none) {
+                        Some(at) => Err(Some(Error::MissingValue(
+                            variables.name(Var::new(at)).to_owned(),
+                        ))),
+                        None => Ok(values
+                            .iter()
+                            .map(|value| value.unwrap_or_default())
+                            .collect()),
+                    },
+                );
+            match outcome {
+                Ok(outcome) => outcomes.push(outcome),
+                Err(_) if log.is_full() => break,
+                Err(cause) => _ = cause.map(|cause| log.problem(place, cause)),
+            }
+            start = end;
+        }
+        if log.is_clean() {
+            Ok((variables.clone(), outcomes))
+        } else {
+            Err(Stop)
+        }
+    }
+
+    /// The one outcome, which may leave variables out.
+    pub fn finish_given(mut self, log: &mut Log) -> Result<Given, Stop> {
+        let meanings = self.settle(log)?;
+        let mut values = vec![None; meanings.variables.len()];
+        let filled = fill(&meanings, &self.literals, &mut values);
+        filled.map_err(|cause| cause.map_or(Stop, |cause| log.problem(Place::default(), cause)))?;
+        Ok(meanings
+            .variables
+            .vars()
+            .zip(values)
+            .filter_map(|(var, value)| Some((var, value?)))
+            .collect())
+    }
+
+    fn settle(&mut self, log: &mut Log) -> Result<Meanings, Stop> {
+        let mut vocabulary = std::mem::take(&mut self.vocabulary);
+        if self.about.is_none() {
+            self.literals
+                .iter()
+                .for_each(|&literal| vocabulary.count(literal, Usage::OBSERVED));
+        }
+        let remedy = "declare the variables in a file of their own";
+        vocabulary.settle(
+            &Evidence {
+                together: Vec::new(),
+                remedy,
+            },
+            log,
+        )
+    }
+}
+
+/// Sets the values that the literals give. The error is absent where it has been reported.
+fn fill(
+    meanings: &Meanings,
+    literals: &[Literal],
+    values: &mut [Option<cpnet_core::Value>],
+) -> Result<(), Option<Error>> {
+    values.fill(None);
+    for &literal in literals {
+        let (var, value) = meanings.value(literal).ok_or(None)?;
+        if values[var.index()].replace(value).is_some() {
+            return Err(Some(Error::RepeatedVariable(
+                meanings.variables.name(var).to_owned(),
+            )));
+        }
+    }
+    Ok(())
+}

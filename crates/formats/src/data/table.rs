@@ -1,0 +1,235 @@
+//! Tables of pairs and tables of choices.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use cpnet_core::{Agent, Pair, Variables};
+
+use super::{Agents, Collector};
+use crate::draft::{Spellings, Subject, group};
+use crate::listing::Escaped;
+use crate::log::{Log, Place, Stop};
+use crate::sheet::{self, Line, Sheet};
+use crate::spelling::{fold, is_slip};
+use crate::{Format, syntax};
+
+const SIDES: [&str; 2] = ["better", "worse"];
+
+/// Where a row has one of its outcomes.
+enum Layout {
+    Whole(usize),
+    Spread(Vec<(usize, Subject)>),
+}
+
+/// Reads the outcomes, and says whether they are in pairs and who observed them.
+pub fn read(
+    outcomes: &mut Collector,
+    path: &Path,
+    file: Place,
+    allow_choices: bool,
+    log: &mut Log,
+) -> Result<(bool, Option<Agents>), Stop> {
+    let sheet = if allow_choices {
+        let find = |rows: &[Vec<String>]| pairs_header(rows).or_else(|| choices_header(rows));
+        Sheet::open(
+            path,
+            file,
+            find,
+            "the columns `better` and `worse`, or a column for each variable",
+            log,
+        )?
+    } else {
+        Sheet::open(
+            path,
+            file,
+            pairs_header,
+            "the columns `better` and `worse`",
+            log,
+        )?
+    };
+    let folded: Vec<String> = sheet
+        .header
+        .iter()
+        .map(|name| fold(name).into_owned())
+        .collect();
+    let paired = pairs_header(&[folded]).is_some();
+    let (agent, layouts) = if paired {
+        pair_layouts(&sheet, outcomes, log)?
+    } else {
+        choice_layout(&sheet, outcomes, log)?
+    };
+
+    let (mut spellings, mut of_row) = (Spellings::default(), Vec::new());
+    sheet.for_each(log, |line, log| {
+        let read = layouts
+            .iter()
+            .map(|layout| layout.read(outcomes, line, log));
+        read.fold(Ok(()), Result::and)?;
+        if agent.is_some() {
+            let place = line.place.in_column(agent);
+            of_row.push(match (line.cell(agent), of_row.last()) {
+                ("", Some(&above)) => above,
+                (cell, _) => spellings.mention(&log.check(place, syntax::name(cell))?, place),
+            });
+        }
+        Ok(())
+    })?;
+    let agents = agent.map(|_| {
+        let (names, agent_of) = group(spellings.iter(), log);
+        Agents {
+            names: names.iter().map(|name| name.text.to_owned()).collect(),
+            of_row: of_row
+                .iter()
+                .map(|&spelling| Agent::new(agent_of[spelling as usize] as usize))
+                .collect(),
+        }
+    });
+    Ok((paired, agents))
+}
+
+/// The variable that a column such as `better.venue` is about.
+fn variable_in<'a>(header: &'a str, side: &str) -> Option<&'a str> {
+    header
+        .split_once('.')
+        .filter(|(start, _)| fold(start) == side)
+        .map(|(_, name)| name)
+}
+
+/// The first row that names both sides, or one and a slip for the other, which is then reported.
+fn pairs_header(rows: &[Vec<String>]) -> Option<usize> {
+    rows.iter().position(|row| {
+        let names = |side| {
+            row.iter()
+                .any(|cell| cell == side || variable_in(cell, side).is_some())
+        };
+        let nearly = |side| {
+            row.iter()
+                .any(|cell| cell.len() < 12 && is_slip(cell, side))
+        };
+        SIDES.iter().any(|side| names(side)) && SIDES.iter().all(|side| names(side) || nearly(side))
+    })
+}
+
+/// The first row that is as wide as most rows, which a title above it is not.
+fn choices_header(rows: &[Vec<String>]) -> Option<usize> {
+    let width = |row: &Vec<String>| {
+        let merged_title =
+            row.len() > 1 && row.iter().all(|cell| *cell == row[0]) && Some(row) == rows.first();
+        row.iter()
+            .rposition(|cell| !cell.is_empty())
+            .filter(|_| !merged_title)
+    };
+    let widths: Vec<_> = rows.iter().map(width).collect();
+    let usual = *widths
+        .iter()
+        .max_by_key(|&w| (widths.iter().filter(|&other| other == w).count(), w))?;
+    widths.iter().position(|&width| width >= usual)
+}
+
+fn pair_layouts(
+    sheet: &Sheet,
+    outcomes: &mut Collector,
+    log: &mut Log,
+) -> Result<(Option<usize>, Vec<Layout>), Stop> {
+    let is_spread = |header: &str| SIDES.iter().any(|side| variable_in(header, side).is_some());
+    let [agent, better, worse] = sheet.columns(["agent", SIDES[0], SIDES[1]], is_spread, log)?;
+    let mut layouts = Vec::new();
+    for (side, whole) in SIDES.into_iter().zip([better, worse]) {
+        let spread = spread(sheet, outcomes, |header| variable_in(header, side), log)?;
+        layouts.push(match (whole, spread.is_empty()) {
+            (Some(column), true) => Layout::Whole(column),
+            (None, false) => Layout::Spread(spread),
+            _ => {
+                let cause =
+                    format!("expected either a column `{side}` or columns such as `{side}.venue`");
+                return Err(log.problem(sheet.place, cause));
+            }
+        });
+    }
+    Ok((agent, layouts))
+}
+
+fn choice_layout(
+    sheet: &Sheet,
+    outcomes: &mut Collector,
+    log: &mut Log,
+) -> Result<(Option<usize>, Vec<Layout>), Stop> {
+    let has = |name: &str| sheet.header.iter().any(|header| fold(header) == name);
+    if has("variable") && has("prefer") {
+        return Err(log.problem(
+            sheet.place,
+            "this is a table of statements, not of pairs or choices",
+        ));
+    }
+    let [agent] = sheet.columns(["agent"], |header| header != "agent", log)?;
+    let is_variable = |header: &&str| !header.is_empty() && fold(header) != "agent";
+    let spread = spread(
+        sheet,
+        outcomes,
+        |header| Some(header).filter(is_variable),
+        log,
+    )?;
+    Ok((agent, vec![Layout::Spread(spread)]))
+}
+
+/// The columns that hold one variable each.
+fn spread(
+    sheet: &Sheet,
+    outcomes: &mut Collector,
+    variable_of: impl Fn(&str) -> Option<&str>,
+    log: &mut Log,
+) -> Result<Vec<(usize, Subject)>, Stop> {
+    let mut columns = Vec::new();
+    let mut seen = rustc_hash::FxHashSet::default();
+    for (column, header) in sheet.header.iter().enumerate() {
+        let Some(name) = variable_of(header) else {
+            continue;
+        };
+        let place = sheet.place.in_column(Some(column));
+        let subject = outcomes.subject(&log.check(place, syntax::name(name))?, place);
+        if !seen.insert(subject) {
+            return Err(log.problem(place, format!("there are two columns `{header}`")));
+        }
+        columns.push((column, subject));
+    }
+    Ok(columns)
+}
+
+impl Layout {
+    fn read(&self, outcomes: &mut Collector, line: &Line, log: &mut Log) -> Result<(), Stop> {
+        let at = |column| line.place.in_column(Some(column));
+        match *self {
+            Self::Whole(column) => outcomes.outcome(line.cell(Some(column)), at(column), log),
+            Self::Spread(ref columns) => {
+                for &(column, subject) in columns {
+                    let value = syntax::name(line.cell(Some(column)));
+                    let value = log
+                        .check(at(column), value)
+                        .inspect_err(|_| outcomes.drop_outcome())?;
+                    outcomes.value(subject, &value, at(column));
+                }
+                outcomes.end_outcome(line.place);
+                Ok(())
+            }
+        }
+    }
+}
+
+pub fn write(
+    out: &mut dyn Write,
+    format: Format,
+    variables: &Variables,
+    pairs: &[Pair],
+) -> io::Result<()> {
+    let names = Escaped::new(variables, |name| syntax::quote(name).into_owned());
+    let mut table = sheet::writer(out, format);
+    table.write_record(SIDES)?;
+    for pair in pairs {
+        table.write_record([&pair.better, &pair.worse].map(|outcome| {
+            let mut text = String::new();
+            names.assignment(&mut text, outcome, ["=", ","]);
+            text
+        }))?;
+    }
+    table.flush()
+}

@@ -1,0 +1,45 @@
+//! Files of CP-nets, PCP-nets, profiles and observations. The extension chooses the [`Format`].
+//!
+//! ```
+//! use cpnet_formats::{Model, read, write};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let table = folder.path().join("dinner.csv");
+//! std::fs::write(&table, "variable,when,prefer\n\
+//!                         main,,fish > meat\n\
+//!                         wine,main=fish,white > red\n")?;
+//!
+//! let document = read(&table)?;
+//! assert!(matches!(document.model, Model::CpNet(_)));
+//! let outcome = document.outcome("main=fish,wine=red")?;
+//! assert_eq!(document.model.variables().describe(&outcome), "main=fish, wine=red");
+//!
+//! let native = folder.path().join("dinner.ron");
+//! write(&native, &document.model)?;
+//! assert_eq!(read(&native)?.model, document.model);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A file that cannot be read gives an [`Error`] with all its problems, each with its place.
+
+mod data;
+mod document;
+mod draft;
+mod error;
+mod file;
+pub mod limits;
+mod listing;
+mod log;
+mod model;
+mod native;
+mod sheet;
+mod spelling;
+mod syntax;
+mod table;
+mod xml;
+
+pub use data::{Agents, Dataset, Observations, read_dataset, write_pairs};
+pub use document::{Cited, Document, read, read_all};
+pub use error::{Error, Problem};
+pub use file::{Format, write_atomically};
+pub use model::{Model, write};

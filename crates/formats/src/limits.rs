@@ -1,0 +1,20 @@
+//! The sizes past which a file is refused, beside those of [`cpnet_core::limits`].
+
+/// The most bytes in a file, and in the unpacked contents of a workbook.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// The most rows that a model's statements may imply beyond those that they write out. A row of a
+/// PCP-net counts eight times, and a row over more than eight values twice for each value.
+pub const MAX_IMPLIED_ROWS: usize = cpnet_core::limits::MAX_MODEL_ROWS;
+
+/// The most that a profile's agents and variables may multiply to.
+pub const MAX_PROFILE_TABLES: usize = 1 << 28;
+
+/// The most cells in a worksheet, empty ones to the left of filled ones included.
+pub const MAX_WORKSHEET_CELLS: usize = 1 << 25;
+
+/// The most problems that are listed before reading stops.
+pub const MAX_PROBLEMS: usize = 100;
+
+/// The newest version of the RON and JSON schema, which is the one that is written.
+pub const FORMAT_VERSION: u64 = 1;

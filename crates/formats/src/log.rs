@@ -1,0 +1,150 @@
+//! Collects problems with their places, so that reading can go on and report them all.
+
+use std::path::{Path, PathBuf};
+
+use crate::limits::MAX_PROBLEMS;
+use crate::{Error, Problem};
+
+/// A place in one of the files that are being read. Line 0 is the file as a whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: u32,
+    pub line: u32,
+    pub column: Option<u32>,
+}
+
+impl Place {
+    pub fn on(self, line: u32) -> Self {
+        Self {
+            line,
+            column: None,
+            ..self
+        }
+    }
+
+    pub fn in_column(self, column: Option<usize>) -> Self {
+        Self {
+            column: column.map(|column| column as u32),
+            ..self
+        }
+    }
+}
+
+/// Reading cannot go on. The cause is in the [`Log`].
+#[derive(Debug)]
+pub struct Stop;
+
+#[derive(Default)]
+pub struct Log {
+    files: Vec<PathBuf>,
+    problems: Vec<(Place, String)>,
+    notes: Vec<(Place, String)>,
+}
+
+impl Log {
+    /// Runs a reader, and gives its result with the notes unless it logged a problem.
+    pub fn run<T>(
+        reader: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<(T, Vec<Problem>), Error> {
+        let mut log = Self::default();
+        let result = reader(&mut log);
+        log.problems.sort_by_key(|(place, _)| *place);
+        log.problems.dedup();
+        match result {
+            Ok(value) if log.problems.is_empty() => Ok((value, log.placed(&log.notes))),
+            _ => Err(Error(log.placed(&log.problems))),
+        }
+    }
+
+    /// The place of a new file as a whole.
+    pub fn open(&mut self, path: &Path) -> Place {
+        self.files.push(path.to_owned());
+        Place {
+            file: self.files.len() as u32 - 1,
+            ..Place::default()
+        }
+    }
+
+    pub fn problem(&mut self, place: Place, cause: impl ToString) -> Stop {
+        if !self.is_full() {
+            self.problems.push((place, cause.to_string()));
+        }
+        Stop
+    }
+
+    /// Logs the error of a result as a problem.
+    pub fn check<T>(&mut self, place: Place, result: Result<T, impl ToString>) -> Result<T, Stop> {
+        result.map_err(|cause| self.problem(place, cause))
+    }
+
+    pub fn note(&mut self, place: Place, text: String) {
+        self.notes.push((place, text));
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.problems.len() >= MAX_PROBLEMS
+    }
+
+    /// Refers to `other` from a message about `place`.
+    pub fn refer(&self, place: Place, other: Place) -> String {
+        match self
+            .files
+            .get(other.file as usize)
+            .filter(|_| other.file != place.file)
+        {
+            Some(path) => format!("{}:{}", path.display(), other.line),
+            None => format!("line {}", other.line),
+        }
+    }
+
+    fn placed(&self, entries: &[(Place, String)]) -> Vec<Problem> {
+        let placed = |(place, cause): &(Place, String)| Problem {
+            path: self.files.get(place.file as usize).cloned(),
+            line: (place.line > 0).then_some(place.line),
+            cell: place
+                .column
+                .map(|column| format!("{}{}", column_letters(column), place.line)),
+            cause: cause.clone(),
+        };
+        entries.iter().map(placed).collect()
+    }
+}
+
+/// A column as a spreadsheet names it: A to Z, then AA.
+pub fn column_letters(column: u32) -> String {
+    let last = char::from(b'A' + (column % 26) as u8);
+    match column / 26 {
+        0 => last.to_string(),
+        rest => format!("{}{last}", column_letters(rest - 1)),
+    }
+}
+
+/// Finds the lines of byte offsets in a text.
+pub struct Lines {
+    file: Place,
+    ends: Vec<u32>,
+}
+
+impl Lines {
+    pub fn new(file: Place, text: &str) -> Self {
+        Self {
+            file,
+            ends: line_ends(text.as_bytes()).map(|end| end as u32).collect(),
+        }
+    }
+
+    pub fn place(&self, offset: usize) -> Place {
+        self.file
+            .on(1 + self.ends.partition_point(|&end| (end as usize) < offset) as u32)
+    }
+}
+
+/// The offsets at which lines end, with LF, CR or both.
+pub fn line_ends(bytes: &[u8]) -> impl Iterator<Item = usize> + '_ {
+    memchr::memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+}

@@ -1,0 +1,167 @@
+//! Tables in text.
+
+use std::io::Write;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::{Body, FindHeader, SAMPLE_ROWS, Sheet, folded};
+use crate::Format;
+use crate::log::{Log, Place, Stop, line_ends};
+
+/// The text from some line on.
+pub struct Text {
+    text: String,
+    start: usize,
+    pub separator: u8,
+}
+
+pub fn writer(out: &mut dyn Write, format: Format) -> csv::Writer<&mut dyn Write> {
+    let separator = if format == Format::Tsv { b'\t' } else { b',' };
+    csv::WriterBuilder::new()
+        .delimiter(separator)
+        .from_writer(out)
+}
+
+/// Opens the table under the separator that gives the earliest header. Cells are full of commas,
+/// so counting separators over the rows would mislead.
+pub fn open(
+    text: String,
+    file: Place,
+    find: FindHeader,
+    log: &mut Log,
+) -> Result<Option<Sheet>, Stop> {
+    let header_with = |separator| {
+        let mut records = Records::new(&text, 0, separator);
+        let mut cells = StringRecord::new();
+        let (mut sample, mut found) = (Vec::new(), Vec::new());
+        while let Some(line) = records
+            .next(&mut cells)
+            .filter(|_| sample.len() < SAMPLE_ROWS)
+        {
+            if let Some(row) = folded(&cells) {
+                sample.push(row);
+                found.push((line, records.offset(), cells.clone(), separator));
+            }
+        }
+        Some(found.swap_remove(find(&sample)?))
+    };
+    let found = [b',', b';', b'\t'].into_iter().filter_map(header_with);
+    let best =
+        found.min_by_key(|(line, _, cells, _)| (cells.len() == 1, *line, usize::MAX - cells.len()));
+    let Some((line, start, header, separator)) = best else {
+        return Ok(None);
+    };
+    let mut text = Text {
+        text,
+        start,
+        separator,
+    };
+    text.mend_quotes().map_err(|(offset, cause)| {
+        let line = 1 + line_ends(&text.text.as_bytes()[..offset]).count();
+        log.problem(file.on(line as u32), cause)
+    })?;
+    Ok(Some(Sheet::new(file.on(line), &header, Body::Text(text))))
+}
+
+impl Text {
+    pub fn rows(
+        &self,
+        visit: &mut impl FnMut(u32, &StringRecord) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let mut records = Records::new(&self.text, self.start, self.separator);
+        let mut cells = StringRecord::new();
+        while let Some(line) = records.next(&mut cells) {
+            visit(line, &cells)?;
+        }
+        Ok(())
+    }
+
+    /// The csv crate accepts any quoting, so a stray quote would swallow lines unseen, and it
+    /// overlooks a quote that follows `, `. This refuses the first and moves the spaces of the
+    /// second inside the quotes.
+    fn mend_quotes(&mut self) -> Result<(), (usize, &'static str)> {
+        let bytes = self.text.as_bytes();
+        let is_border =
+            |byte: Option<&u8>| byte.is_none_or(|b| [self.separator, b'\n', b'\r'].contains(b));
+        let mut spaced = Vec::new();
+        let mut quotes = memchr::memchr_iter(b'"', bytes).skip_while(|&at| at < self.start);
+        while let Some(open) = quotes.next() {
+            let cell = bytes[..open]
+                .iter()
+                .rposition(|&byte| byte != b' ')
+                .map_or(0, |at| at + 1);
+            if !is_border(bytes[..cell].last()) {
+                continue;
+            }
+            let close = loop {
+                match quotes.next() {
+                    Some(at) if bytes.get(at + 1) == Some(&b'"') => _ = quotes.next(),
+                    Some(at) => break at,
+                    None => {
+                        return Err((open, "a double quote opens a cell here and never closes"));
+                    }
+                }
+            };
+            if !is_border(bytes[close + 1..].iter().find(|&&byte| byte != b' ')) {
+                return Err((open, AFTER_QUOTE));
+            }
+            if cell < open {
+                spaced.push((cell, open));
+            }
+        }
+        for (cell, open) in spaced {
+            self.text
+                .replace_range(cell..=open, &format!("\"{}", " ".repeat(open - cell)));
+        }
+        Ok(())
+    }
+}
+
+const AFTER_QUOTE: &str = "a cell that starts with a double quote must end with it; \
+    inside such a cell, write each double quote twice";
+
+/// Records with the lines on which they start, which the csv crate knows only for plain LF.
+struct Records<'a> {
+    reader: csv::Reader<&'a [u8]>,
+    bytes: &'a [u8],
+    start: usize,
+    ends: std::iter::Peekable<Box<dyn Iterator<Item = usize> + 'a>>,
+    line: u32,
+}
+
+impl<'a> Records<'a> {
+    fn new(text: &'a str, start: usize, separator: u8) -> Self {
+        let bytes = text.as_bytes();
+        let mut builder = ReaderBuilder::new();
+        builder
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true);
+        let ends: Box<dyn Iterator<Item = usize>> = Box::new(line_ends(bytes));
+        Self {
+            reader: builder.from_reader(&bytes[start..]),
+            bytes,
+            start,
+            ends: ends.peekable(),
+            line: 1,
+        }
+    }
+
+    fn offset(&self) -> usize {
+        self.start + self.reader.position().byte() as usize
+    }
+
+    #[inline]
+    fn next(&mut self, cells: &mut StringRecord) -> Option<u32> {
+        let offset = self.offset();
+        let blank = self.bytes[offset..]
+            .iter()
+            .take_while(|byte| matches!(byte, b'\n' | b'\r'));
+        let first = offset + blank.count();
+        while self.ends.next_if(|&end| end < first).is_some() {
+            self.line += 1;
+        }
+        // Text in memory with any number of cells cannot fail to read.
+        self.reader.read_record(cells).ok()?.then_some(self.line)
+    }
+}

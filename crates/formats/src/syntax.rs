@@ -1,0 +1,173 @@
+//! The little language inside cells and on the command line: `a=x, b=y`, `x > y`, and numbers.
+
+use std::borrow::Cow;
+
+use cpnet_core::Fraction;
+
+use crate::spelling::clean;
+
+/// What a spreadsheet shows in place of a value that it could not compute.
+const SPREADSHEET_ERRORS: [&str; 8] = [
+    "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!",
+];
+
+/// Signs that people use between values, and that an unquoted value therefore cannot hold.
+const OTHER_RELATIONS: [char; 6] = ['<', '≺', '≥', '≽', '~', ';'];
+
+/// Splits at the separators that are not inside a quoted name.
+pub fn split<'a>(text: &'a str, separators: &'a [char]) -> impl Iterator<Item = &'a str> {
+    let (mut quoted, mut may_open) = (false, true);
+    let plain = !text.contains('"');
+    text.split(move |c: char| {
+        if !plain {
+            // A quote opens a name only at its start, or doubles the one that seemed to close it.
+            if c == '"' && (quoted || may_open) {
+                (quoted, may_open) = (!quoted, true);
+            } else if !quoted && !c.is_whitespace() {
+                may_open = matches!(c, ',' | '=' | '>' | '≻');
+            }
+        }
+        !quoted && separators.contains(&c)
+    })
+}
+
+/// A name that fills a cell, or the text between separators.
+pub fn name(text: &str) -> Result<Cow<'_, str>, String> {
+    let text = text.trim();
+    let name = match text.strip_prefix('"') {
+        Some(rest) => match rest
+            .strip_suffix('"')
+            .filter(|inner| !inner.replace("\"\"", "").contains('"'))
+        {
+            Some(inner) => Cow::Owned(inner.replace("\"\"", "\"")),
+            None => return Err(format!("the quotes in `{text}` do not enclose one name")),
+        },
+        None if text.starts_with('#') && SPREADSHEET_ERRORS.contains(&text) => {
+            return Err(format!("`{text}` is a spreadsheet's error, not a name"));
+        }
+        None => clean(text),
+    };
+    if name.is_empty() {
+        Err("a name is missing".to_owned())
+    } else {
+        Ok(name)
+    }
+}
+
+/// A name within a list, which needs quotes to hold a separator.
+fn listed<'a>(text: &'a str, expected: &str) -> Result<Cow<'a, str>, String> {
+    let text = text.trim();
+    match text.chars().find(|c| matches!(c, ',' | '=' | '>' | '≻')) {
+        Some(sign) if !text.starts_with('"') => Err(misplaced(sign, text, expected)),
+        _ => name(text).map_err(|cause| format!("{cause}; expected {expected}")),
+    }
+}
+
+fn misplaced(sign: char, text: &str, expected: &str) -> String {
+    format!(
+        "expected {expected}, but `{text}` holds `{sign}`; a name that does goes in double quotes"
+    )
+}
+
+/// `a > b > c`.
+pub fn ranking(text: &str) -> Result<Vec<Cow<'_, str>>, String> {
+    values(
+        text,
+        &['>', '≻'],
+        "values from best to worst, as in `a > b`",
+    )
+}
+
+/// `a, b, c`.
+pub fn list(text: &str) -> Result<Vec<Cow<'_, str>>, String> {
+    values(text, &[','], "values between commas, as in `a, b`")
+}
+
+fn values<'a>(text: &'a str, by: &'a [char], expected: &str) -> Result<Vec<Cow<'a, str>>, String> {
+    let value = |piece: &'a str| {
+        let piece = piece.trim();
+        // A leading sign, as in `<5 km`, is part of the name.
+        match piece.chars().skip(1).find(|c| OTHER_RELATIONS.contains(c)) {
+            Some(sign) if !piece.starts_with('"') => Err(misplaced(sign, piece, expected)),
+            _ => listed(piece, expected),
+        }
+    };
+    pieces(text, by).map(value).collect()
+}
+
+/// The parts of a list, of which blank text has none.
+pub fn pieces<'a>(text: &'a str, separators: &'a [char]) -> impl Iterator<Item = &'a str> {
+    let blank = text.trim().is_empty();
+    split(text, separators).filter(move |_| !blank)
+}
+
+/// `variable=value`.
+pub fn assignment(text: &str) -> Result<(Cow<'_, str>, Cow<'_, str>), String> {
+    const EXPECTED: &str = "`variable=value`, with commas between several";
+    let mut sides = split(text, &['=']);
+    match (sides.next(), sides.next(), sides.next()) {
+        (Some(left), Some(right), None) => Ok((listed(left, EXPECTED)?, listed(right, EXPECTED)?)),
+        _ => Err(format!("expected {EXPECTED}, but found `{}`", text.trim())),
+    }
+}
+
+/// A name as it is written within a list: in quotes wherever it would otherwise read back as
+/// something else, or a spreadsheet would take it for a formula.
+pub fn quote(name: &str) -> Cow<'_, str> {
+    let plain = clean(name) == name
+        && !name.starts_with(['+', '-', '@', '#', '\''])
+        && !name.contains([',', '=', '>', '≻', '"'])
+        && !name.contains(OTHER_RELATIONS);
+    if plain {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(quoted(name))
+    }
+}
+
+/// A name that fills a cell, where a spreadsheet would also turn `007` or `1-2` into a number or
+/// a date.
+pub fn quote_alone(name: &str) -> Cow<'_, str> {
+    let whole = name.len() < 12 && name.parse::<u64>().is_ok_and(|n| n.to_string() == name);
+    if name.starts_with(|c: char| c.is_ascii_digit() || c == '.') && !whole {
+        return Cow::Owned(quoted(name));
+    }
+    quote(name)
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// A number as people type it: also with a decimal comma, or as a percentage.
+pub fn number(text: &str) -> Result<Fraction, String> {
+    let text = clean(text);
+    let (digits, scale) = match text.strip_suffix('%') {
+        Some(digits) => (digits.trim_end(), 100),
+        None => (&*text, 1),
+    };
+    match digits.replace(',', ".").parse::<Fraction>() {
+        Ok(number) => Ok(number / Fraction::from(scale)),
+        Err(cause) => Err(format!("`{text}` is not a number: {cause}")),
+    }
+}
+
+/// A weight. Unlike a probability it can be in the thousands, so `1,250` is ambiguous, and so is
+/// `1.250` in a table from a place that writes decimal commas.
+pub fn weight(text: &str, decimal_commas: bool) -> Result<Fraction, String> {
+    let weight = number(text)?;
+    let marks: &[char] = if decimal_commas { &[',', '.'] } else { &[','] };
+    match text.split_once(marks) {
+        Some((whole, places))
+            if (1..=3).contains(&whole.len())
+                && !whole.starts_with('0')
+                && places.len() == 3
+                && places.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            Err(format!(
+                "the weight `{text}` is ambiguous; write `{whole}{places}` or `{text}0`"
+            ))
+        }
+        _ => Ok(weight),
+    }
+}
