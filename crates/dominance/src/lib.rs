@@ -1,3 +1,64 @@
 //! Dominance in CP-nets and PCP-nets.
+//!
+//! One outcome *dominates* another when a sequence of improving flips, each of one variable and
+//! each allowed by that variable's table, leads from the other to it (Boutilier et al., 2004). A
+//! [`Solver`] decides this for any net: with wide domains, with missing or partly ordered rows, or
+//! with cycles. It says yes with a checked flip sequence, no with a [`Reason`], or unknown when its
+//! [`Budget`](cpnet_core::Budget) runs out.
+//!
+//! ```
+//! use cpnet_core::CpNet;
+//! use cpnet_dominance::{Answer, Solver};
+//!
+//! let net = CpNet::builder()
+//!     .variable("main", ["fish", "meat"])
+//!     .variable("wine", ["red", "white"])
+//!     .prefer("main", ["fish", "meat"])
+//!     .prefer_when("wine", [("main", "fish")], ["white", "red"])
+//!     .prefer_when("wine", [("main", "meat")], ["red", "white"])
+//!     .build()?;
+//! let variables = net.variables();
+//! let fish = variables.outcome([("main", "fish"), ("wine", "red")])?;
+//! let meat = variables.outcome([("main", "meat"), ("wine", "white")])?;
+//! let solver = Solver::new(&net);
+//!
+//! let Answer::Yes(flips) = solver.answer(&fish, &meat)? else { panic!() };
+//! let steps = flips.iter().map(|flip| (flip.var, flip.to));
+//! assert_eq!(variables.describe(steps), "wine=red, main=fish");
+//!
+//! let Answer::No(reason) = solver.answer(&meat, &fish)? else { panic!() };
+//! assert_eq!(
+//!     reason.describe(variables),
+//!     "`main` cannot improve from `fish` to `meat`, because no statements lead there"
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To find | Use |
+//! |---|---|
+//! | Many answers, on all cores | [`Solver::answers`], [`Solver::verdicts`] |
+//! | Every dominance of a small net | [`Relation`] |
+//! | How much of a profile agrees | [`share`], [`shares`] |
+//! | Whether a cyclic net contradicts itself | [`Solver::consistency`] |
+//! | The best outcomes | [`Solver::optimum`], [`Solver::undominated`], [`Solver::ranked`] |
+//! | The probability of a dominance in a PCP-net | [`pcp`] |
 
+mod answer;
+mod cnf;
+mod consistency;
+mod flat;
+mod part;
 pub mod pcp;
+mod ranking;
+mod relation;
+mod search;
+mod share;
+mod solver;
+mod undominated;
+
+pub use answer::{Answer, Obstacle, Reason, Verdict};
+pub use consistency::{Consistency, ImprovingCycle};
+pub use ranking::RankingError;
+pub use relation::{Relation, TooManyOutcomes};
+pub use share::{Share, share, shares};
+pub use solver::Solver;

@@ -1,0 +1,184 @@
+//! Outcomes and flips as clauses for a SAT solver.
+
+use std::cell::Cell;
+
+use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
+use cpnet_core::{Exhausted, Meter, Value, ValueSet};
+
+use crate::flat::multiply;
+use crate::part::{Member, Part};
+
+/// Decisions between two looks at the budget.
+const SLICE: u32 = 1 << 13;
+
+const STEPS_PER_PROPAGATION: u64 = 16;
+
+/// About what the solver holds for a clause or a variable.
+const BYTES_PER_ITEM: usize = 128;
+
+/// Interrupts the solver when its slice is used up.
+#[derive(Default)]
+struct Slice(Cell<u32>);
+
+impl Callbacks for Slice {
+    fn stop(&self) -> bool {
+        self.0.replace(self.0.get().saturating_sub(1)) == 0
+    }
+}
+
+/// A SAT solver that charges its work to a [`Meter`].
+pub(crate) struct Cnf {
+    solver: Solver<Slice>,
+    clause: Vec<Lit>,
+}
+
+impl Cnf {
+    pub fn new() -> Self {
+        Self {
+            solver: Solver::new(SolverOpts::default(), Slice::default()),
+            clause: Vec::new(),
+        }
+    }
+
+    pub fn literal(&mut self) -> Lit {
+        Lit::new(self.solver.new_var_default(), true)
+    }
+
+    /// A literal that turns clauses on when it is assumed, and that the solver never branches on.
+    pub fn switch(&mut self) -> Lit {
+        Lit::new(self.solver.new_var(lbool::UNDEF, false), true)
+    }
+
+    pub fn add(&mut self, clause: impl IntoIterator<Item = Lit>) {
+        self.clause.clear();
+        self.clause.extend(clause);
+        self.solver.add_clause_reuse(&mut self.clause);
+    }
+
+    /// Whether the clauses can hold together with the assumptions.
+    pub fn solve(&mut self, assumptions: &[Lit], meter: &mut Meter) -> Result<bool, Exhausted> {
+        let slice = SLICE.max(4 * self.solver.num_vars());
+        loop {
+            let before = self.solver.num_propagations();
+            self.solver.cb().0.set(slice);
+            let result = self.solver.solve_limited(assumptions);
+            meter.spend(STEPS_PER_PROPAGATION * (1 + self.solver.num_propagations() - before))?;
+            let clauses = self.solver.num_clauses();
+            meter.hold(BYTES_PER_ITEM * (clauses as usize + self.solver.num_vars() as usize))?;
+            if result != lbool::UNDEF {
+                return Ok(result == lbool::TRUE);
+            }
+        }
+    }
+
+    /// After a failure, whether it rests on this assumption.
+    pub fn needed(&self, assumption: Lit) -> bool {
+        self.solver.unsat_core_contains_var(assumption.var())
+    }
+
+    /// A literal for each fact of a new outcome of `part`.
+    pub fn outcome(&mut self, part: &Part) -> Vec<Lit> {
+        let mut facts = Vec::with_capacity(part.facts());
+        for member in &part.members {
+            // A ladder: `rest` says that the value is this one or a later one.
+            let first = self.literal();
+            let mut rest = !first;
+            facts.push(first);
+            for _ in 2..member.size() {
+                let (this, later) = (self.literal(), self.literal());
+                self.add([!rest, this, later]);
+                self.add([rest, !this]);
+                self.add([rest, !later]);
+                self.add([!this, !later]);
+                facts.push(this);
+                rest = later;
+            }
+            if member.size() == 1 {
+                self.add([first]);
+            } else {
+                facts.push(rest);
+            }
+        }
+        facts
+    }
+
+    /// After a success, the values of an outcome.
+    pub fn read(&self, part: &Part, outcome: &[Lit]) -> Vec<Value> {
+        let holds = |&fact: &Lit| self.solver.value_lit(fact) == lbool::TRUE;
+        let value = |member: &Member| {
+            Value::new(outcome[member.facts()].iter().position(holds).unwrap_or(0))
+        };
+        part.members.iter().map(value).collect()
+    }
+
+    /// Says that `next` follows from `now` by a *sweep*, in which each variable in turn may flip.
+    pub fn sweep(
+        &mut self,
+        part: &Part,
+        now: &[Lit],
+        next: &[Lit],
+        meter: &mut Meter,
+    ) -> Result<(), Exhausted> {
+        for member in &part.members {
+            for from in member.domain() {
+                meter.spend((STEPS_PER_PROPAGATION as usize * member.rows.len()) as u64)?;
+                let ends = |row| member.moves(row, from) | ValueSet::single(from);
+                cover(part, member, ends, |context, ends| {
+                    let seen = |&fact: &usize| {
+                        !if fact < member.facts().start {
+                            next[fact]
+                        } else {
+                            now[fact]
+                        }
+                    };
+                    let ends = ends.iter().map(|to| next[member.fact(to)]);
+                    self.add(
+                        context
+                            .iter()
+                            .map(seen)
+                            .chain([!now[member.fact(from)]])
+                            .chain(ends),
+                    );
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// States a function `allowed` of `member`'s rows as few rules "these facts about the parents allow
+/// only this set". Rows that allow every value need no rule.
+pub(crate) fn cover(
+    part: &Part,
+    member: &Member,
+    allowed: impl Fn(usize) -> ValueSet,
+    mut rule: impl FnMut(&[usize], ValueSet),
+) {
+    let mut covered = vec![false; member.rows.len()];
+    let (mut context, mut rows, mut wider) = (Vec::new(), Vec::new(), Vec::new());
+    for row in 0..member.rows.len() {
+        let set = allowed(row);
+        if covered[row] || set == ValueSet::full(member.size()) {
+            continue;
+        }
+        context.clear();
+        rows.clear();
+        rows.push(row);
+        for link in &member.parents {
+            let parent = &part.members[link.var()];
+            let value = row / link.stride() % parent.size();
+            wider.clear();
+            wider.extend(rows.iter().map(|row| row - value * link.stride()));
+            multiply(&mut wider, parent.domain(), link.stride());
+            if wider.iter().all(|&row| (allowed(row) - set).is_empty()) {
+                std::mem::swap(&mut rows, &mut wider);
+            } else {
+                context.push(parent.fact(Value::new(value)));
+            }
+        }
+        for &row in &rows {
+            covered[row] |= allowed(row) == set;
+        }
+        rule(&context, set);
+    }
+}

@@ -1,0 +1,248 @@
+//! Whether some outcome can be improved into itself.
+
+use cpnet_core::{Exhausted, Flip, Meter, Outcome, Value, ValueSet};
+
+use crate::Solver;
+use crate::cnf::Cnf;
+use crate::flat::components;
+use crate::part::{Part, Step};
+
+/// Parts with at most this many outcomes are searched outcome by outcome.
+const MAX_LISTED: usize = 1 << 22;
+
+/// Whether a net's preferences can all hold together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Consistency {
+    /// No outcome can be improved into itself.
+    Consistent,
+    /// This one can.
+    Inconsistent(ImprovingCycle),
+    /// The budget ran out.
+    Unknown(Exhausted),
+}
+
+/// Improving flips that lead from an outcome back to itself. They have been checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImprovingCycle {
+    /// Where the cycle starts and ends.
+    pub outcome: Outcome,
+    /// The flips.
+    pub flips: Vec<Flip>,
+}
+
+/// An improving cycle of a part: where it starts, and its flips.
+type Loop = (Vec<Value>, Vec<Step>);
+
+impl Solver<'_> {
+    /// Whether the net is consistent. An acyclic one always is (Boutilier et al., 2004); for the
+    /// others the question is PSPACE-complete (Goldsmith et al., 2008).
+    pub fn consistency(&self) -> Consistency {
+        match self.improving_cycle(&mut self.budget.start()) {
+            Ok(None) => Consistency::Consistent,
+            Ok(Some(cycle)) => Consistency::Inconsistent(cycle),
+            Err(cause) => Consistency::Unknown(cause),
+        }
+    }
+
+    /// Of the variables that flip on a cycle, those of the topmost strongly connected component
+    /// form a cycle of their own. So each component is searched alone, under fixed parents.
+    fn improving_cycle(&self, meter: &mut Meter) -> Result<Option<ImprovingCycle>, Exhausted> {
+        if self.net.graph().is_acyclic() {
+            return Ok(None);
+        }
+        let mut components: Vec<_> = components(self.net.graph())
+            .filter(|vars| vars.len() > 1)
+            .collect();
+        components.sort_by_key(Vec::len);
+        for component in components {
+            let mut inside: Vec<usize> = component
+                .iter()
+                .map(|&var| self.flat.position(var))
+                .collect();
+            inside.sort_unstable();
+            // Each variable of a component is a parent of another.
+            let parents = inside.iter().flat_map(|&x| self.flat.parents(x));
+            let mut vars: Vec<usize> = parents.map(|parent| parent.var()).collect();
+            vars.sort_unstable();
+            vars.dedup();
+            let mut part = Part::new(
+                &self.flat,
+                &vars,
+                |x| ValueSet::full(self.flat.size(x)),
+                meter,
+            )?;
+            let outside = part
+                .members
+                .iter_mut()
+                .filter(|member| inside.binary_search(&member.var).is_err());
+            outside.for_each(|member| member.freeze());
+            let found = if part.outcomes() <= MAX_LISTED {
+                by_listing(&part, meter)
+            } else {
+                by_unrolling(&part, meter)
+            };
+            if let Some(found) = found? {
+                return Ok(Some(self.lift_cycle(&part, found)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn lift_cycle(&self, part: &Part, (start, steps): Loop) -> ImprovingCycle {
+        let flip = |step| {
+            let (x, to) = part.lift(step);
+            Flip {
+                var: self.flat.vars()[x],
+                to,
+            }
+        };
+        let mut outcome = Outcome::first(self.flat.len());
+        start
+            .into_iter()
+            .enumerate()
+            .map(flip)
+            .for_each(|flip| outcome[flip.var] = flip.to);
+        let flips: Vec<Flip> = steps.into_iter().map(flip).collect();
+        let checked = self.net.check_flips(&outcome, &outcome, &flips);
+        checked.expect("the search gives only improving flips that come back");
+        ImprovingCycle { outcome, flips }
+    }
+}
+
+/// A depth-first search of all outcomes.
+fn by_listing(part: &Part, meter: &mut Meter) -> Result<Option<Loop>, Exhausted> {
+    const NEW: u8 = 0;
+    const OPEN: u8 = 1;
+    const DONE: u8 = 2;
+    let sizes = part.members.iter().map(|member| member.size());
+    let strides: Vec<usize> = sizes
+        .scan(1, |stride, size| {
+            Some(std::mem::replace(stride, *stride * size))
+        })
+        .collect();
+    let decode = |index: usize, at: &mut Vec<Value>| {
+        at.clear();
+        at.extend(
+            part.members
+                .iter()
+                .zip(&strides)
+                .map(|(member, stride)| Value::new(index / stride % member.size())),
+        );
+    };
+    meter.hold(part.outcomes())?;
+    let mut states = vec![NEW; part.outcomes()];
+    let (mut path, mut at) = (Vec::<usize>::new(), Vec::new());
+    for root in 0..states.len() {
+        path.extend((states[root] == NEW).then_some(root));
+        while let Some(&index) = path.last() {
+            meter.spend(4 * part.facts() as u64)?;
+            states[index] = OPEN;
+            decode(index, &mut at);
+            let next =
+                part.members
+                    .iter()
+                    .zip(&strides)
+                    .zip(&at)
+                    .flat_map(|((member, stride), &from)| {
+                        let moves = member.moves(member.row(&at), from).iter();
+                        moves.map(move |to| index - from.index() * stride + to.index() * stride)
+                    });
+            // An open outcome goes first, which keeps the cycle short.
+            match next
+                .filter(|&next| states[next] != DONE)
+                .max_by_key(|&next| states[next])
+            {
+                Some(next) if states[next] == NEW => path.push(next),
+                Some(next) => {
+                    let cycle = path
+                        .iter()
+                        .skip_while(|&&index| index != next)
+                        .chain([&next]);
+                    let outcomes = cycle.map(|&index| {
+                        decode(index, &mut at);
+                        at.clone()
+                    });
+                    return Ok(Some(as_loop(outcomes.collect())));
+                }
+                None => {
+                    states[index] = DONE;
+                    path.pop();
+                }
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Unrolls sweeps that each change something. If `k` of them can end where they began, that is a
+/// cycle. If there are no `k` at all, every sequence of flips comes to an end.
+fn by_unrolling(part: &Part, meter: &mut Meter) -> Result<Option<Loop>, Exhausted> {
+    let mut cnf = Cnf::new();
+    let mut outcomes = vec![cnf.outcome(part)];
+    loop {
+        let (now, next) = (&outcomes[outcomes.len() - 1], cnf.outcome(part));
+        cnf.sweep(part, now, &next, meter)?;
+        // A ladder, since one long clause is slow: `rest` says that this fact or a later one is new.
+        let mut rest = cnf.literal();
+        cnf.add([rest]);
+        let closed = cnf.switch();
+        for (fact, &holds) in next.iter().enumerate() {
+            let later = cnf.literal();
+            cnf.add([!rest, later, holds]);
+            cnf.add([!rest, later, !now[fact]]);
+            rest = later;
+            cnf.add([!closed, !holds, outcomes[0][fact]]);
+        }
+        cnf.add([!rest]);
+        outcomes.push(next);
+        if cnf.solve(&[closed], meter)? {
+            return Ok(Some(as_loop(
+                outcomes
+                    .iter()
+                    .map(|outcome| cnf.read(part, outcome))
+                    .collect(),
+            )));
+        }
+        cnf.add([!closed]);
+        if !cnf.solve(&[], meter)? {
+            return Ok(None);
+        }
+    }
+}
+
+/// The loop through outcomes that are each a sweep from the one before.
+fn as_loop(mut outcomes: Vec<Vec<Value>>) -> Loop {
+    let sweeps = outcomes.windows(2);
+    let steps = sweeps
+        .flat_map(|pair| {
+            pair[1]
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|&(x, to)| pair[0][x] != to)
+        })
+        .collect();
+    (outcomes.swap_remove(0), steps)
+}
+
+#[cfg(test)]
+mod tests {
+    use cpnet_core::Budget;
+    use proptest::prelude::*;
+    use testkit::Family;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(testkit::config(400))]
+
+        #[test]
+        fn unrolling_alone_agrees_with_brute_force(net in Family { values: 3, ..Family::ANY }.nets()) {
+            let (solver, meter) = (Solver::new(&net), &mut Budget::UNLIMITED.start());
+            let vars = Vec::from_iter(0..solver.flat.len());
+            let part = Part::new(&solver.flat, &vars, |x| ValueSet::full(solver.flat.size(x)), meter).unwrap();
+            let cycle = by_unrolling(&part, meter).unwrap().map(|found| solver.lift_cycle(&part, found));
+            prop_assert_eq!(cycle.is_none(), testkit::is_consistent(&net));
+        }
+    }
+}

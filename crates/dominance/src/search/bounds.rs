@@ -1,0 +1,250 @@
+//! Flip bounds, which refute most false queries.
+//!
+//! Parents first, each variable gets a *trail*: one sequence of values of which its every possible
+//! course, from its start to its goal, is a subsequence. The trails of a variable's parents span a
+//! grid, whose monotone paths cover all the orders in which they can move. If the variable reaches
+//! its goal along no path, the query is false.
+//!
+//! For binary variables this is the forward check of Brafman and Domshlak ("Structure and
+//! complexity in planning with unary operators", 2003): sound on every graph, exact on polytrees.
+
+use std::ops::Range;
+
+use cpnet_core::{Exhausted, Meter, Value, ValueSet};
+
+use crate::flat::{Query, multiply};
+
+/// What is known about each variable's course. The buffers are reused from query to query.
+#[derive(Debug, Default)]
+pub(crate) struct Bounds {
+    /// The values that each variable can hold on the way.
+    alive: Vec<ValueSet>,
+    /// Each variable's part of `values`. It is empty for a *free* variable, whose trail is too long
+    /// to follow, and which counts as able to hold any live value at any time.
+    trails: Vec<Range<u32>>,
+    values: Vec<Value>,
+    grid: Grid,
+}
+
+impl Bounds {
+    /// Bounds the `active` variables on grids of at most `cells` cells. Gives the first variable
+    /// that cannot reach its goal.
+    pub fn run(
+        &mut self,
+        query: Query,
+        active: &[u32],
+        cells: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<usize>, Exhausted> {
+        self.alive.resize(query.net.len(), ValueSet::EMPTY);
+        self.trails.resize(query.net.len(), 0..0);
+        self.values.clear();
+        for x in active.iter().map(|&x| x as usize) {
+            self.span_grid(query, x, cells);
+            let size = query.net.size(x);
+            meter.spend((8 * self.grid.moves.len() + self.grid.free_rows.len()) as u64)?;
+            let alive = self.grid.walk_back(size, query.goal[x]);
+            if !alive.contains(query.start[x]) {
+                return Ok(Some(x));
+            }
+            let from = self.values.len();
+            self.alive[x] = if self.grid.walk_forward(size, query.start[x], cells) {
+                self.grid.write_trail(&mut self.values);
+                self.values[from..].iter().copied().collect()
+            } else {
+                alive
+            };
+            self.trails[x] = from as u32..self.values.len() as u32;
+        }
+        Ok(None)
+    }
+
+    /// The values that `x` can hold on the way from its start to its goal.
+    pub fn alive(&self, x: usize) -> ValueSet {
+        self.alive[x]
+    }
+
+    /// Whether `x` never flips.
+    pub fn is_frozen(&self, x: usize) -> bool {
+        self.trails[x].len() == 1
+    }
+
+    /// Lays out the grid of `x`'s parents and finds the moves of each cell.
+    fn span_grid(&mut self, query: Query, x: usize, limit: usize) {
+        let Grid {
+            axes,
+            rows,
+            free_rows,
+            moves,
+            ..
+        } = &mut self.grid;
+        axes.clear();
+        rows.clear();
+        rows.push(0);
+        free_rows.clear();
+        free_rows.push(0);
+        for parent in query.net.parents(x) {
+            // In a cyclic net a parent may come later, and then nothing is known of it yet.
+            if parent.var() > x {
+                let all = ValueSet::full(query.net.size(parent.var()));
+                multiply(free_rows, all.iter(), parent.stride());
+                continue;
+            }
+            let Range { start, end } = self.trails[parent.var()];
+            let trail = &self.values[start as usize..end as usize];
+            if trail.is_empty() || rows.len() * trail.len() > limit {
+                multiply(free_rows, self.alive[parent.var()].iter(), parent.stride());
+                continue;
+            }
+            if trail.len() > 1 {
+                axes.push(Axis {
+                    step: rows.len(),
+                    len: trail.len(),
+                    at: 0,
+                });
+            }
+            multiply(rows, trail.iter().copied(), parent.stride());
+        }
+        let (size, table) = (query.net.size(x), query.net.rows(x));
+        moves.clear();
+        for &row in rows.iter() {
+            moves.extend(Value::range(size).map(|from| {
+                let others = ValueSet::full(size) - ValueSet::single(from);
+                let mut above = ValueSet::EMPTY;
+                for free in free_rows.iter() {
+                    above = above | table[row + free].better_than(from);
+                    if above == others {
+                        break;
+                    }
+                }
+                above
+            }));
+        }
+    }
+}
+
+/// All values from which flips lead into `set`, where `moves[v]` holds the flips from `v`.
+pub(crate) fn sources(mut set: ValueSet, moves: &[ValueSet]) -> ValueSet {
+    loop {
+        let before = set;
+        for (from, &to) in Value::range(moves.len()).zip(moves) {
+            if !(to & set).is_empty() {
+                set = set | ValueSet::single(from);
+            }
+        }
+        if set == before {
+            return set;
+        }
+    }
+}
+
+/// A parent that moves along its trail, and where a walk over the cells has it.
+#[derive(Debug)]
+struct Axis {
+    step: usize,
+    len: usize,
+    at: usize,
+}
+
+/// One variable's grid, with a cell for each combination of places on its parents' trails.
+#[derive(Debug, Default)]
+struct Grid {
+    axes: Vec<Axis>,
+    /// Each cell's row, to which the free parents add any of `free_rows`.
+    rows: Vec<usize>,
+    free_rows: Vec<usize>,
+    /// For each cell and value, the values to which it can flip.
+    moves: Vec<ValueSet>,
+    /// For each cell, the values from which the goal can still be reached.
+    viable: Vec<ValueSet>,
+    /// For each cell and value, one more than the most flips that end there, or 0 if none do.
+    counts: Vec<u16>,
+    /// The values that occur with each count.
+    layers: Vec<ValueSet>,
+}
+
+impl Grid {
+    /// Fills `viable`, and returns that of the first cell.
+    fn walk_back(&mut self, size: usize, goal: Value) -> ValueSet {
+        self.viable.resize(self.rows.len(), ValueSet::EMPTY);
+        // Counting `at` from the far corner, this walk is the forward one mirrored.
+        for (cell, moves) in self.moves.chunks_exact(size).enumerate().rev() {
+            let later = self.axes.iter().filter(|axis| axis.at > 0);
+            let viable = later.fold(ValueSet::single(goal), |set, axis| {
+                set | self.viable[cell + axis.step]
+            });
+            self.viable[cell] = sources(viable, moves);
+            advance(&mut self.axes);
+        }
+        self.viable[0]
+    }
+
+    /// Fills `layers`. Gives up when the variable can flip `limit` times or more.
+    fn walk_forward(&mut self, size: usize, start: Value, limit: usize) -> bool {
+        self.layers.clear();
+        self.counts.clear();
+        self.counts.resize(self.moves.len(), 0);
+        self.counts[start.index()] = 1;
+        for (cell, moves) in self.moves.chunks_exact(size).enumerate() {
+            let (earlier, rest) = self.counts.split_at_mut(cell * size);
+            let counts = &mut rest[..size];
+            let viable = self.viable[cell];
+            for axis in self.axes.iter().filter(|axis| axis.at > 0) {
+                let before = &earlier[(cell - axis.step) * size..];
+                for value in viable.iter().map(Value::index) {
+                    counts[value] = counts[value].max(before[value]);
+                }
+            }
+            // Longest paths settle within `size` rounds, unless free parents allow a cycle.
+            if (0..size).all(|_| lengthen(counts, moves, viable)) {
+                return false;
+            }
+            for value in viable.iter() {
+                let count = usize::from(counts[value.index()]);
+                if count > limit {
+                    return false;
+                }
+                if self.layers.len() <= count {
+                    self.layers.resize(count + 1, ValueSet::EMPTY);
+                }
+                self.layers[count].insert(value);
+            }
+            advance(&mut self.axes);
+        }
+        true
+    }
+
+    /// Every flip raises the count, so a course visits the layers in order.
+    fn write_trail(&self, values: &mut Vec<Value>) {
+        let mut last = None;
+        let trail = self.layers[1..].iter().flat_map(|layer| layer.iter());
+        values.extend(trail.filter(|&value| last.replace(value) != Some(value)));
+    }
+}
+
+/// Moves on to the next cell, or from the last back to the first.
+fn advance(axes: &mut [Axis]) {
+    for axis in axes {
+        axis.at += 1;
+        if axis.at < axis.len {
+            return;
+        }
+        axis.at = 0;
+    }
+}
+
+/// Extends the counts by the moves of one cell, and tells whether any grew.
+fn lengthen(counts: &mut [u16], moves: &[ValueSet], viable: ValueSet) -> bool {
+    let mut grew = false;
+    for (from, &above) in moves.iter().enumerate() {
+        let count = counts[from];
+        if count == 0 {
+            continue;
+        }
+        for to in (above & viable).iter().map(Value::index) {
+            grew |= counts[to] <= count;
+            counts[to] = counts[to].max(count.saturating_add(1));
+        }
+    }
+    grew
+}

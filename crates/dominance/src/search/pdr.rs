@@ -1,0 +1,354 @@
+//! Property-directed reachability, the complete method.
+//!
+//! This is IC3 (Bradley, "SAT-based model checking without unrolling", 2011) in the form of Eén,
+//! Mishchenko and Brayton ("Efficient implementation of property directed reachability", 2011).
+//! One step is a sweep over all variables. Frame `i` is a set of lemmas that hold for `i` sweeps
+//! from the start; when a frame equals the next, its lemmas hold for ever.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use batsat::Lit;
+use cpnet_core::{Exhausted, Meter, Value};
+
+use crate::cnf::Cnf;
+use crate::part::{Part, Step};
+
+/// Sorted facts. As a lemma it says that one of them holds. As a *cube* it is the opposite: the set
+/// of outcomes in which none does.
+type Facts = Vec<usize>;
+
+/// Whether a part can reach a goal.
+pub(crate) enum Reach {
+    /// By these flips.
+    Path(Vec<Step>),
+    /// No: already these members cannot all reach it.
+    Never(Vec<usize>),
+}
+
+/// Exhausted switches slow the solver down, so it is built anew after this many.
+const REBUILD_AFTER: usize = 500;
+
+/// A cube from all of whose outcomes the goal can be reached.
+struct Obligation {
+    cube: Facts,
+    /// The flips that lead into the cube of `successor`.
+    flips: Vec<Step>,
+    successor: usize,
+}
+
+struct Pdr<'a> {
+    part: &'a Part,
+    start: &'a [Value],
+    holds_at_start: Vec<bool>,
+    /// Each lemma stands in the last frame in which it is known to hold. Frame 0 is the start.
+    frames: Vec<Vec<Facts>>,
+    /// How many lemmas have used each fact.
+    uses: Vec<u32>,
+    clauses: Clauses,
+}
+
+/// One sweep and the frames, as clauses.
+struct Clauses {
+    cnf: Cnf,
+    now: Vec<Lit>,
+    next: Vec<Lit>,
+    /// Turns on a frame and all later ones.
+    switches: Vec<Lit>,
+    spent_switches: usize,
+    assumptions: Vec<Lit>,
+}
+
+impl Clauses {
+    fn new(part: &Part, frames: &[Vec<Facts>], meter: &mut Meter) -> Result<Self, Exhausted> {
+        let mut cnf = Cnf::new();
+        let (now, next) = (cnf.outcome(part), cnf.outcome(part));
+        cnf.sweep(part, &now, &next, meter)?;
+        let mut clauses = Self {
+            cnf,
+            now,
+            next,
+            switches: Vec::new(),
+            spent_switches: 0,
+            assumptions: Vec::new(),
+        };
+        for (frame, lemmas) in frames.iter().enumerate() {
+            clauses.add_frame();
+            lemmas
+                .iter()
+                .for_each(|lemma| clauses.add_lemma(clauses.switches[frame], lemma));
+        }
+        Ok(clauses)
+    }
+
+    fn add_frame(&mut self) {
+        let switch = self.cnf.switch();
+        if let Some(&last) = self.switches.last() {
+            self.cnf.add([!last, switch]);
+        }
+        self.switches.push(switch);
+    }
+
+    fn add_lemma(&mut self, switch: Lit, lemma: &[usize]) {
+        self.cnf
+            .add(lemma.iter().map(|&fact| self.now[fact]).chain([!switch]));
+    }
+}
+
+/// Decides whether flips lead from `start` to `goal` in a part.
+pub(crate) fn reach(
+    part: &Part,
+    start: &[Value],
+    goal: &[Value],
+    meter: &mut Meter,
+) -> Result<Reach, Exhausted> {
+    let facts = || {
+        part.members
+            .iter()
+            .zip(start)
+            .map(|(member, &value)| member.fact(value))
+    };
+    let mut holds_at_start = vec![false; part.facts()];
+    facts().for_each(|fact| holds_at_start[fact] = true);
+    let frames = vec![facts().map(|fact| vec![fact]).collect(), Vec::new()];
+    let clauses = Clauses::new(part, &frames, meter)?;
+    let mut pdr = Pdr {
+        part,
+        start,
+        holds_at_start,
+        frames,
+        uses: vec![0; part.facts()],
+        clauses,
+    };
+    let goal: Facts = (part.members.iter().zip(goal))
+        .flat_map(|(member, &value)| {
+            member
+                .facts()
+                .filter(move |&fact| fact != member.fact(value))
+        })
+        .collect();
+    loop {
+        if let Some(path) = pdr.block(&goal, meter)? {
+            return Ok(Reach::Path(path));
+        }
+        if let Some(frame) = pdr.propagate(meter)? {
+            let lasting = pdr.frames[frame..].iter().flatten();
+            let lemma = lasting
+                .filter(|lemma| is_subset(lemma, &goal))
+                .min_by_key(|lemma| lemma.len());
+            let member = |&fact: &usize| {
+                part.members
+                    .partition_point(|member| member.facts().end <= fact)
+            };
+            let mut members: Vec<usize> = lemma.unwrap_or(&goal).iter().map(member).collect();
+            members.dedup();
+            return Ok(Reach::Never(members));
+        }
+    }
+}
+
+impl Pdr<'_> {
+    /// Excludes the goal from the last frame, or finds a path to it.
+    fn block(&mut self, goal: &Facts, meter: &mut Meter) -> Result<Option<Vec<Step>>, Exhausted> {
+        let last = self.frames.len() - 1;
+        let mut obligations = vec![Obligation {
+            cube: goal.clone(),
+            flips: Vec::new(),
+            successor: 0,
+        }];
+        let mut queue = BinaryHeap::from([(Reverse(last), 0)]);
+        while let Some((Reverse(frame), index)) = queue.pop() {
+            let cube = &obligations[index].cube;
+            if self.holds_start(cube) {
+                return Ok(Some(self.path(&obligations, index)));
+            }
+            let blocked = if let Some(later) = (frame..=last).rfind(|&later| {
+                self.frames[later]
+                    .iter()
+                    .any(|lemma| is_subset(lemma, cube))
+            }) {
+                later
+            } else if let Some(lemma) = self.exclude(cube, frame, meter)? {
+                self.learn(lemma, frame, meter)?
+            } else {
+                meter.hold(obligations.len() * self.part.facts() * size_of::<usize>())?;
+                obligations.push(self.predecessor(cube, index));
+                queue.extend([
+                    (Reverse(frame), index),
+                    (Reverse(frame - 1), obligations.len() - 1),
+                ]);
+                continue;
+            };
+            if blocked < last {
+                queue.push((Reverse(blocked + 1), index));
+            }
+        }
+        Ok(None)
+    }
+
+    fn holds_start(&self, cube: &[usize]) -> bool {
+        !cube.iter().any(|&fact| self.holds_at_start[fact])
+    }
+
+    /// If no sweep enters `cube` from the frame before `frame`, gives the facts that this rests on.
+    fn exclude(
+        &mut self,
+        cube: &[usize],
+        frame: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<Facts>, Exhausted> {
+        if self.clauses.spent_switches > REBUILD_AFTER {
+            self.clauses = Clauses::new(self.part, &self.frames, meter)?;
+        }
+        let clauses = &mut self.clauses;
+        let outside = clauses.cnf.switch();
+        clauses.add_lemma(outside, cube);
+        clauses.assumptions.clear();
+        clauses
+            .assumptions
+            .extend([clauses.switches[frame - 1], outside]);
+        clauses
+            .assumptions
+            .extend(cube.iter().map(|&fact| !clauses.next[fact]));
+        let entered = clauses.cnf.solve(&clauses.assumptions, meter)?;
+        clauses.cnf.add([!outside]);
+        clauses.spent_switches += 1;
+        if entered {
+            return Ok(None);
+        }
+        let needed = |&fact: &usize| clauses.cnf.needed(clauses.next[fact]);
+        let mut lemma: Facts = cube.iter().copied().filter(needed).collect();
+        if self.holds_start(&lemma) {
+            lemma.extend(cube.iter().find(|&&fact| self.holds_at_start[fact]));
+            lemma.sort_unstable();
+        }
+        Ok(Some(lemma))
+    }
+
+    /// Makes a lemma as short and as lasting as it can be, stores it, and gives its frame.
+    fn learn(
+        &mut self,
+        mut lemma: Facts,
+        mut frame: usize,
+        meter: &mut Meter,
+    ) -> Result<usize, Exhausted> {
+        let mut order = lemma.clone();
+        order.sort_by_key(|&fact| self.uses[fact]);
+        for dropped in order {
+            let shorter: Facts = lemma
+                .iter()
+                .copied()
+                .filter(|&fact| fact != dropped)
+                .collect();
+            if shorter.len() < lemma.len()
+                && !self.holds_start(&shorter)
+                && let Some(core) = self.exclude(&shorter, frame, meter)?
+            {
+                lemma = core;
+            }
+        }
+        while frame + 1 < self.frames.len()
+            && let Some(core) = self.exclude(&lemma, frame + 1, meter)?
+        {
+            (lemma, frame) = (core, frame + 1);
+        }
+        lemma.iter().for_each(|&fact| self.uses[fact] += 1);
+        self.store(lemma, frame);
+        Ok(frame)
+    }
+
+    fn store(&mut self, lemma: Facts, frame: usize) {
+        for lemmas in &mut self.frames[1..=frame] {
+            lemmas.retain(|weaker| !is_subset(&lemma, weaker));
+        }
+        self.clauses.add_lemma(self.clauses.switches[frame], &lemma);
+        self.frames[frame].push(lemma);
+    }
+
+    /// Opens a frame and moves lemmas forward. Gives a frame that has come to equal the next.
+    fn propagate(&mut self, meter: &mut Meter) -> Result<Option<usize>, Exhausted> {
+        self.frames.push(Vec::new());
+        self.clauses.add_frame();
+        for frame in 1..self.frames.len() - 1 {
+            for lemma in self.frames[frame].clone() {
+                if self.frames[frame].contains(&lemma)
+                    && let Some(core) = self.exclude(&lemma, frame + 1, meter)?
+                {
+                    self.store(core, frame + 1);
+                }
+            }
+            if self.frames[frame].is_empty() {
+                return Ok(Some(frame));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Widens the sweep into `cube` that the solver has just found to a cube of its own, by undoing
+    /// the flips that `cube` depends on, last first.
+    fn predecessor(&self, cube: &[usize], successor: usize) -> Obligation {
+        let before = self.clauses.cnf.read(self.part, &self.clauses.now);
+        let mut at = self.clauses.cnf.read(self.part, &self.clauses.next);
+        let mut excluded = vec![false; self.part.facts()];
+        cube.iter().for_each(|&fact| excluded[fact] = true);
+        let mut flips = Vec::new();
+        for (x, member) in self.part.members.iter().enumerate().rev() {
+            let to = std::mem::replace(&mut at[x], before[x]);
+            if !excluded[member.fact(before[x])] {
+                continue;
+            }
+            flips.push((x, to));
+            let mut rows = vec![member.row(&at)];
+            for link in &member.parents {
+                let parent = &self.part.members[link.var()];
+                let held = at[link.var()];
+                let known = rows.len();
+                for value in parent.domain().filter(|&value| value != held) {
+                    if excluded[parent.fact(value)] {
+                        continue;
+                    }
+                    let shifted = |row: usize| {
+                        row - held.index() * link.stride() + value.index() * link.stride()
+                    };
+                    if rows[..known]
+                        .iter()
+                        .all(|&row| member.moves(shifted(row), before[x]).contains(to))
+                    {
+                        (0..known).for_each(|index| rows.push(shifted(rows[index])));
+                    } else {
+                        excluded[parent.fact(value)] = true;
+                    }
+                }
+            }
+            for from in member.domain() {
+                excluded[member.fact(from)] =
+                    from != to && !rows.iter().all(|&row| member.moves(row, from).contains(to));
+            }
+        }
+        flips.reverse();
+        Obligation {
+            cube: (0..excluded.len()).filter(|&fact| excluded[fact]).collect(),
+            flips,
+            successor,
+        }
+    }
+
+    /// The flips from the start, which lies in obligation `index`, to the goal.
+    fn path(&self, obligations: &[Obligation], mut index: usize) -> Vec<Step> {
+        let (mut at, mut path) = (self.start.to_vec(), Vec::new());
+        while index != 0 {
+            let flips = obligations[index].flips.iter();
+            path.extend(flips.filter(|&&(x, to)| std::mem::replace(&mut at[x], to) != to));
+            index = obligations[index].successor;
+        }
+        path
+    }
+}
+
+/// Whether one sorted list is part of another.
+fn is_subset(small: &[usize], large: &[usize]) -> bool {
+    let mut large = large.iter();
+    small
+        .iter()
+        .all(|fact| large.find(|&other| other >= fact) == Some(fact))
+}

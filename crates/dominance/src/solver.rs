@@ -1,0 +1,172 @@
+//! A net that is compiled for queries.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use cpnet_core::{Budget, CpNet, Error, Exhausted, Outcome, Pair};
+use rayon::prelude::*;
+
+use crate::flat::Flat;
+use crate::search::{Finding, Search};
+use crate::{Answer, Reason, Verdict};
+
+/// A batch is worked off in chunks that take about this long, so that its results keep coming.
+const CHUNK_TIME: Duration = Duration::from_millis(100);
+
+/// The queries for each thread in the first chunk, and in the smallest.
+const SMALLEST_CHUNK: usize = 8;
+
+/// Answers questions about one CP-net. Build it once; it can be shared between threads.
+///
+/// Results depend only on the net, the question and the budget.
+#[derive(Debug)]
+pub struct Solver<'a> {
+    pub(crate) net: &'a CpNet,
+    pub(crate) flat: Flat<'a>,
+    pub(crate) budget: Budget,
+    /// Buffers that no query is using now.
+    idle: Mutex<Vec<Search>>,
+}
+
+impl<'a> Solver<'a> {
+    /// Compiles a net, in time linear in its graph. The budget is [`Budget::default`].
+    pub fn new(net: &'a CpNet) -> Self {
+        let flat = Flat::of_tables(net.variables(), |var| net.table(var));
+        Self {
+            net,
+            flat,
+            budget: Budget::default(),
+            idle: Mutex::default(),
+        }
+    }
+
+    /// Sets what each query may use.
+    #[must_use]
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// The net.
+    pub fn net(&self) -> &'a CpNet {
+        self.net
+    }
+
+    /// Whether `better` dominates `worse`, with a flip sequence or a reason. Fails only on an
+    /// outcome that does not fit the net.
+    pub fn answer(&self, better: &Outcome, worse: &Outcome) -> Result<Answer, Error> {
+        self.with_search(|search| self.answer_by(search, better, worse))
+    }
+
+    /// Whether `better` dominates `worse`: [`answer`](Self::answer) without the work on evidence.
+    pub fn verdict(&self, better: &Outcome, worse: &Outcome) -> Result<Verdict, Error> {
+        self.with_search(|search| self.verdict_by(search, better, worse))
+    }
+
+    /// The [`answer`](Self::answer) for each pair, in order. They are found on all cores, a chunk at
+    /// a time, as the iterator is consumed.
+    pub fn answers(&self, pairs: &[Pair]) -> impl Iterator<Item = Result<Answer, Error>> {
+        self.batch(pairs, Self::answer_by)
+    }
+
+    /// The [`verdict`](Self::verdict) for each pair, as in [`answers`](Self::answers).
+    pub fn verdicts(&self, pairs: &[Pair]) -> impl Iterator<Item = Result<Verdict, Error>> {
+        self.batch(pairs, Self::verdict_by)
+    }
+
+    fn answer_by(
+        &self,
+        search: &mut Search,
+        better: &Outcome,
+        worse: &Outcome,
+    ) -> Result<Answer, Error> {
+        Ok(match self.find(search, better, worse)? {
+            Ok(Finding::Path) => {
+                let flips = search.flips(&self.flat);
+                let checked = self.net.check_flips(better, worse, &flips);
+                checked.expect("the search gives only improving flips that end on the goal");
+                Answer::Yes(flips)
+            }
+            Ok(Finding::Equal) => Answer::No(Reason::Equal),
+            Ok(Finding::Stuck(x)) => Answer::No(search.why_stuck(&self.flat, x)),
+            Ok(Finding::Conflict(positions)) => {
+                let mut vars: Vec<_> = positions.iter().map(|&x| self.flat.vars()[x]).collect();
+                vars.sort_unstable();
+                Answer::No(Reason::Conflict(vars))
+            }
+            Err(cause) => Answer::Unknown(cause),
+        })
+    }
+
+    fn verdict_by(
+        &self,
+        search: &mut Search,
+        better: &Outcome,
+        worse: &Outcome,
+    ) -> Result<Verdict, Error> {
+        self.find(search, better, worse).map(Verdict::of)
+    }
+
+    fn find(
+        &self,
+        search: &mut Search,
+        better: &Outcome,
+        worse: &Outcome,
+    ) -> Result<Result<Finding, Exhausted>, Error> {
+        self.net.variables().check(better)?;
+        self.net.variables().check(worse)?;
+        Ok(search.run(&self.flat, better, worse, &mut self.budget.start()))
+    }
+
+    fn with_search<T>(&self, work: impl FnOnce(&mut Search) -> T) -> T {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut search = idle().pop().unwrap_or_default();
+        let result = work(&mut search);
+        idle().push(search);
+        result
+    }
+
+    fn batch<T: Send>(
+        &self,
+        mut pairs: &[Pair],
+        ask: fn(&Self, &mut Search, &Outcome, &Outcome) -> T,
+    ) -> impl Iterator<Item = T> {
+        let smallest = SMALLEST_CHUNK * rayon::current_num_threads();
+        let mut size = smallest;
+        let chunks = std::iter::from_fn(move || {
+            let chunk = pairs
+                .split_off(..size.min(pairs.len()))
+                .filter(|chunk| !chunk.is_empty())?;
+            let began = Instant::now();
+            // A group of queries shares one set of buffers, so that threads seldom meet at the lock.
+            let groups = chunk
+                .par_chunks((size / smallest).min(64))
+                .flat_map_iter(|group| {
+                    self.with_search(|search| {
+                        Vec::from_iter(
+                            group
+                                .iter()
+                                .map(|pair| ask(self, search, &pair.better, &pair.worse)),
+                        )
+                    })
+                });
+            let results: Vec<T> = groups.collect();
+            size = if began.elapsed() < CHUNK_TIME {
+                2 * size
+            } else {
+                smallest.max(size / 2)
+            };
+            Some(results)
+        });
+        chunks.flatten()
+    }
+}
+
+impl Verdict {
+    pub(crate) fn of(finding: Result<Finding, Exhausted>) -> Self {
+        match finding {
+            Ok(Finding::Path) => Self::Yes,
+            Ok(_) => Self::No,
+            Err(cause) => Self::Unknown(cause),
+        }
+    }
+}
