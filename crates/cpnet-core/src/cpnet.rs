@@ -1,4 +1,6 @@
-use crate::{CpNetBuilder, Cpt, Cycle, Given, Network, Optimum, Outcome, Row, Var, sweep};
+use crate::{
+    CpNetBuilder, Cpt, Cycle, Given, Network, Optimum, Outcome, Row, ValueSet, Var, sweep,
+};
 
 /// A conditional preference network (Boutilier et al., 2004).
 pub type CpNet = Network<Cpt>;
@@ -30,15 +32,25 @@ impl CpNet {
         Ok(Optimum::first_of(self.optima(given)?).expect("every row offers a choice"))
     }
 
+    /// Whether every variable that is not given has a value that its row would choose. These are
+    /// the [`optima`](Self::optima) of an acyclic net.
+    pub fn is_top_choice(&self, outcome: &Outcome, given: &Given) -> bool {
+        outcome.iter().all(|(var, value)| match given.get(var) {
+            Some(fixed) => fixed == value,
+            None => self.choices(var, outcome).contains(value),
+        })
+    }
+
+    fn choices(&self, var: Var, outcome: &Outcome) -> ValueSet {
+        (self.table(var).at(outcome)).choices(self.variables().size(var))
+    }
+
     /// Every outcome that ties for [`optimum`](Self::optimum), the winner first.
     pub fn optima<'a>(
         &'a self,
         given: &'a Given,
     ) -> Result<impl Iterator<Item = Outcome> + 'a, Cycle> {
-        Ok(sweep(self.graph().order()?, given, |var, outcome| {
-            self.table(var)
-                .at(outcome)
-                .choices(self.variables().size(var))
-        }))
+        let choices = |var, outcome: &Outcome| self.choices(var, outcome);
+        Ok(sweep(self.graph().order()?, given, choices))
     }
 }

@@ -56,11 +56,16 @@ impl Cpt {
         Ok(table)
     }
 
-    /// The first row that is not a total order of a domain of this size.
-    pub fn incomplete_row(&self, size: usize) -> Option<Row> {
-        self.iter()
-            .find(|(_, order)| !order.is_total(size))
+    /// The rows that are not total orders of a domain of this size.
+    pub fn incomplete_rows(&self, size: usize) -> impl Iterator<Item = Row> + '_ {
+        (self.iter())
+            .filter(move |(_, order)| !order.is_total(size))
             .map(|(row, _)| row)
+    }
+
+    /// The first of the [`incomplete_rows`](Self::incomplete_rows).
+    pub fn incomplete_row(&self, size: usize) -> Option<Row> {
+        self.incomplete_rows(size).next()
     }
 }
 
@@ -101,10 +106,7 @@ fn contradiction(
     }
     Error::Contradiction {
         variable: variables.name(var).to_owned(),
-        context: match variables.describe(context.iter()) {
-            words if words.is_empty() => words,
-            words => format!(" when {words}"),
-        },
+        context: variables.describe_when(context.iter()),
         statements: kept,
     }
 }

@@ -229,6 +229,15 @@ impl Variables {
             .join(", ")
     }
 
+    /// Conditions in words that can follow a name or an order: ` when main=fish`, or nothing when
+    /// there are none.
+    pub fn describe_when(&self, conditions: impl IntoIterator<Item = (Var, Value)>) -> String {
+        match self.describe(conditions) {
+            words if words.is_empty() => words,
+            words => format!(" when {words}"),
+        }
+    }
+
     /// An order of the variable's values in words: `fish > meat; fish > pasta`.
     pub fn describe_order(&self, var: Var, order: &Order) -> String {
         if order.is_empty() {

@@ -8,7 +8,7 @@ use pcpnet::{PcpNet, PcpTable, Term};
 use rustc_hash::FxBuildHasher;
 
 use super::agents::Member;
-use super::{Claim, Holder, Roll, Said, Use, context, probabilities};
+use super::{Claim, Holder, Roll, Said, Use, probabilities};
 use crate::limits::{MAX_IMPLIED_ROWS, MAX_PROFILE_TABLES};
 use crate::log::{Log, Place, Stop};
 use crate::spelling::slips;
@@ -267,7 +267,7 @@ impl Assembly {
         shown.sort_by_key(|source| source.1);
         let lines = shown.iter().map(|(Claim { statement, .. }, place)| {
             let order = self.variables.describe_order(var, &statement.order);
-            let when = context(&self.variables, statement.when.iter().copied());
+            let when = self.variables.describe_when(statement.when.iter().copied());
             format!("\n  line {}: {order}{when}", place.line)
         });
         log.problem(

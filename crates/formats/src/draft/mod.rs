@@ -12,7 +12,7 @@ mod probabilities;
 mod slips;
 mod vocabulary;
 
-use cpnet_core::{Fraction, Statement, Value, Var, Variables};
+use cpnet_core::{Fraction, Statement, Var};
 
 use crate::log::{Log, Place, Stop};
 use crate::{Cited, Model};
@@ -211,13 +211,5 @@ impl Spelled {
             probability: self.probability,
             place: self.place,
         })
-    }
-}
-
-/// A row in words, to follow a variable's name.
-fn context(variables: &Variables, when: impl IntoIterator<Item = (Var, Value)>) -> String {
-    match variables.describe(when) {
-        words if words.is_empty() => words,
-        words => format!(" when {words}"),
     }
 }

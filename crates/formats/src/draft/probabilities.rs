@@ -3,8 +3,8 @@
 use cpnet_core::{Fraction, Order, Parents, Row, Table, Value, Var, Variables};
 use pcpnet::{Distribution, DistributionError};
 
+use super::Claim;
 use super::assemble::Sources;
-use super::{Claim, context};
 use crate::log::{Log, Place};
 
 /// A spreadsheet saves 1/3 to nine places. A row that is off by less than this is scaled to 1.
@@ -59,7 +59,7 @@ pub(super) fn table(
             Ok(distribution) => rows.push(distribution),
             Err(_) if log.is_full() => break,
             Err((place, cause)) => {
-                let when = context(variables, parents.context(row));
+                let when = variables.describe_when(parents.context(row));
                 log.problem(
                     place.unwrap_or(sources[0].1),
                     format!("for `{name}`{when}, {cause}"),
