@@ -4,6 +4,7 @@
 //! almost everywhere, PR included. So the search starts near each net, where it is not.
 
 mod bound;
+mod chart;
 mod descent;
 mod problem;
 mod sample;
@@ -91,7 +92,7 @@ pub fn least_squares(profile: &Profile, budget: &Budget) -> Result<LeastSquares,
     }
     let best = rivals.remove(0);
 
-    let fits = best.point.fp.component_div(problem.frequencies());
+    let fits = best.point.fp.component_div(&problem.frequencies);
     let fitted = holders
         .into_iter()
         .zip(&fits)

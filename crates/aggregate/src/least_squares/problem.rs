@@ -1,12 +1,9 @@
 //! Definition 7 as a function of one probability for each group of rows.
 
-use std::collections::BTreeMap;
-
 use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
 use nalgebra::{DMatrix, DVector};
-
-/// How close a probability may come to 0 or 1 during the search, so that logarithms stay finite.
-pub(super) const EDGE: f64 = 1e-14;
+use rustc_hash::FxBuildHasher;
 
 /// A distinct net of the profile, written out on the union graph.
 #[derive(Clone, Debug)]
@@ -22,10 +19,10 @@ pub(super) struct Observed {
 /// A group's parameter is the probability that each of its rows agrees with the first net.
 #[derive(Clone, Debug)]
 pub(super) struct Problem {
-    /// A column for each net. Entries `2g` and `2g + 1` count the rows of group `g` on which it
-    /// agrees and disagrees with the first net.
-    exponents: DMatrix<f64>,
-    frequencies: DVector<f64>,
+    /// For each group and net, how many of the group's rows that net holds against the first net:
+    /// none or all.
+    pub dissent: DMatrix<f64>,
+    pub frequencies: DVector<f64>,
     /// The number of rows in each group.
     pub sizes: DVector<f64>,
     /// The group of each row.
@@ -38,69 +35,39 @@ pub(super) struct Point {
     pub q: DVector<f64>,
     /// The probability of each net (Definition 3).
     pub fp: DVector<f64>,
-    /// Σ fp·(fp − 2f): the objective less its constant part, which would drown small terms.
+    /// Σ fp·(fp − 2f): the objective less its constant part.
     pub cost: f64,
 }
 
 impl Problem {
     pub(super) fn new(nets: &[Observed]) -> Self {
-        let mut patterns = vec![FixedBitSet::with_capacity(nets.len()); nets[0].rows.len()];
+        // A row's pattern is the set of nets that dissent on it, as a string of words.
+        let words = nets.len().div_ceil(64);
+        let mut patterns = vec![0u64; nets[0].rows.len() * words];
         for (index, net) in nets.iter().enumerate() {
-            net.rows
-                .symmetric_difference(&nets[0].rows)
-                .for_each(|row| patterns[row].insert(index));
+            (&net.rows ^ &nets[0].rows)
+                .ones()
+                .for_each(|row| patterns[row * words + index / 64] |= 1 << (index % 64));
         }
-        let mut numbers = BTreeMap::new();
-        let mut sizes = Vec::new();
-        let groups = patterns.iter().map(|pattern| {
-            let group = *numbers.entry(pattern.as_slice()).or_insert(sizes.len());
-            sizes.resize(numbers.len(), 0.0);
-            sizes[group] += 1.0;
-            group
+        let mut distinct = IndexSet::<_, FxBuildHasher>::default();
+        let groups: Vec<usize> = patterns
+            .chunks_exact(words)
+            .map(|pattern| distinct.insert_full(pattern).0)
+            .collect();
+        let mut sizes = DVector::zeros(distinct.len());
+        groups.iter().for_each(|&group| sizes[group] += 1.0);
+        let dissents =
+            |group: usize, net: usize| (distinct[group][net / 64] >> (net % 64) & 1) as f64;
+        let dissent = DMatrix::from_fn(sizes.len(), nets.len(), |group, net| {
+            sizes[group] * dissents(group, net)
         });
-        let groups: Vec<usize> = groups.collect();
-        let mut exponents = DMatrix::zeros(2 * sizes.len(), nets.len());
-        for (row, &group) in groups.iter().enumerate() {
-            for net in 0..nets.len() {
-                exponents[(2 * group + usize::from(patterns[row][net]), net)] += 1.0;
-            }
-        }
         let frequencies = DVector::from_iterator(nets.len(), nets.iter().map(|net| net.frequency));
         Self {
-            exponents,
+            dissent,
             frequencies,
-            sizes: sizes.into(),
+            sizes,
             groups,
         }
-    }
-
-    /// The nearest point to `q` inside the box.
-    pub(super) fn point(&self, mut q: DVector<f64>) -> Point {
-        q.apply(|q| *q = q.clamp(EDGE, 1.0 - EDGE));
-        let mut logs = DVector::zeros(2 * q.len());
-        for (pair, q) in logs.as_mut_slice().chunks_exact_mut(2).zip(q.as_slice()) {
-            pair.copy_from_slice(&[q.ln(), (1.0 - q).ln()]);
-        }
-        let mut fp = self.exponents.tr_mul(&logs);
-        fp.apply(|log| *log = log.exp());
-        let cost = fp.dot(&fp) - 2.0 * fp.dot(&self.frequencies);
-        Point { q, fp, cost }
-    }
-
-    pub(super) fn gradient(&self, point: &Point) -> DVector<f64> {
-        let by_log = &self.exponents * self.pull(point);
-        let terms = by_log.as_slice().chunks_exact(2).zip(point.q.as_slice());
-        terms
-            .map(|(pair, q)| pair[0] / q - pair[1] / (1.0 - q))
-            .collect::<Vec<_>>()
-            .into()
-    }
-
-    /// The derivative of the cost by the logarithm of each net's probability.
-    pub(super) fn pull(&self, point: &Point) -> DVector<f64> {
-        point
-            .fp
-            .zip_map(&self.frequencies, |fp, f| 2.0 * fp * (fp - f))
     }
 
     /// Definition 7's sum.
@@ -108,18 +75,15 @@ impl Problem {
         (&point.fp - &self.frequencies).norm_squared()
     }
 
-    /// The parameters that PR gives to a mixture of the nets.
-    pub(super) fn mixture(&self, weights: &DVector<f64>) -> DVector<f64> {
-        let sides = &self.exponents * weights;
-        let shares = sides
-            .as_slice()
-            .chunks_exact(2)
-            .map(|pair| pair[0] / (pair[0] + pair[1]));
-        shares.collect::<Vec<_>>().into()
+    /// The parameters that give a net probability 1.
+    pub(super) fn corner(&self, net: usize) -> DVector<f64> {
+        self.dissent.column(net).map(|rows| f64::from(rows == 0.0))
     }
 
-    pub(super) fn frequencies(&self) -> &DVector<f64> {
-        &self.frequencies
+    /// The parameters of PR.
+    pub(super) fn proportions(&self) -> DVector<f64> {
+        (&self.dissent * &self.frequencies)
+            .zip_map(&self.sizes, |dissent, size| 1.0 - dissent / size)
     }
 
     /// The same problem with one row of the largest group set free, and `point` nudged apart there.
@@ -133,59 +97,14 @@ impl Problem {
             .iter()
             .position(|&other| other == group)
             .filter(|_| size > 1.0)?;
-        let last = self.sizes.len();
-        let mut exponents = self.exponents.clone().insert_rows(2 * last, 2, 0.0);
-        let one_row = self.exponents.rows(2 * group, 2) / size;
-        exponents.rows_mut(2 * last, 2).copy_from(&one_row);
-        exponents
-            .rows_mut(2 * group, 2)
-            .copy_from(&(one_row * (size - 1.0)));
-        let mut full = Self {
-            exponents,
-            sizes: self.sizes.push(1.0),
-            ..self.clone()
-        };
+        let (last, one_row) = (self.sizes.len(), self.dissent.row(group) / size);
+        let mut full = self.clone();
+        full.dissent = full.dissent.insert_row(last, 0.0);
+        full.dissent.set_row(last, &one_row);
+        full.dissent.set_row(group, &(one_row * (size - 1.0)));
+        full.sizes = self.sizes.push(1.0);
         full.sizes[group] -= 1.0;
         full.groups[row] = last;
         Some((full, point.q.push(0.9 * point.q[group] + 0.02)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use cpnet_generate::{Generator, Shape, Spec};
-
-    use super::super::Sample;
-    use super::*;
-
-    #[test]
-    fn the_gradient_matches_finite_differences() {
-        for variables in 1..=5 {
-            let generator = Generator::new(Spec {
-                variables,
-                max_parents: 2,
-                values: 2,
-                shape: Shape::Paper,
-            })
-            .unwrap();
-            let profile = generator.profile(7, &mut cpnet_core::rng(0, 0)).unwrap();
-            let grouped = Problem::new(&Sample::new(&profile).unwrap().nets);
-            let q = grouped
-                .sizes
-                .map_with_location(|group, _, _| 0.9 - 0.1 * (group % 5) as f64);
-            let full = grouped.ungrouped(&grouped.point(q.clone()));
-            for (problem, q) in [(grouped, q)].into_iter().chain(full) {
-                let gradient = problem.gradient(&problem.point(q.clone()));
-                for group in 0..q.len() {
-                    let cost = |shift: f64| {
-                        let mut moved = q.clone();
-                        moved[group] += shift;
-                        problem.point(moved).cost
-                    };
-                    let slope = (cost(1e-6) - cost(-1e-6)) / 2e-6;
-                    assert!((slope - gradient[group]).abs() < 1e-6 * gradient.amax());
-                }
-            }
-        }
     }
 }

@@ -5,14 +5,15 @@ use nalgebra::DVector;
 
 use super::Stop;
 use super::bound::Leader;
-use super::descent::descend;
+use super::chart::Chart;
+use super::descent::{End, descend};
 use super::problem::{Observed, Point, Problem};
 
 /// Costs that differ by less than this share count as equal.
 const TIE: f64 = 1e-9;
-/// Every start is followed this far, and only those that end near the best go on.
-const ROUGH: f64 = 1e-5;
-const NEAR_BEST: f64 = 1e-2;
+/// Every start is followed to this tolerance, and those that end near the best are followed on.
+const ROUGH: f64 = 1e-3;
+const NEAR_BEST: f64 = 0.1;
 const FINE: f64 = 1e-15;
 /// Large profiles get fewer starts: about this much divided by the cost of one evaluation.
 const START_ALLOWANCE: usize = 1 << 23;
@@ -48,37 +49,17 @@ struct Prospect {
 /// Searches from PR, from one half, near each net, and between each net and its nearest neighbour,
 /// leaving out the starts that the bound shows to be hopeless. `nets` come heaviest first.
 pub(super) fn search(nets: &[Observed], problem: &Problem, meter: &mut Meter) -> Found {
-    let mut search = Search {
-        problem,
-        ends: Vec::new(),
-        best: 0.0,
-    };
-    search.follow(near(problem, 0));
+    let mut search = Search::new(problem);
+    search.follow(0, &search.near(0));
     let mut prospects = prospects(nets, problem, search.within(TIE));
     let floor = prospects
         .iter()
         .map(|prospect| prospect.floor)
         .fold(f64::INFINITY, f64::min);
     prospects.sort_by(|a, b| a.promise.total_cmp(&b.promise));
-    let cells = (nets.len() * problem.sizes.len()).max(1);
-    prospects.truncate((START_ALLOWANCE / cells).max(FEWEST_STARTS));
+    prospects.truncate((START_ALLOWANCE / problem.dissent.len().max(1)).max(FEWEST_STARTS));
 
-    let mut interrupted = false;
-    for (start, floor) in starts(&prospects, floor) {
-        // Only a start near a net is worth following for the sake of a tie.
-        let margin = if matches!(start, Start::Near(_)) {
-            TIE
-        } else {
-            -TIE
-        };
-        if floor <= search.within(margin) {
-            interrupted = meter.spend(STEPS_PER_CELL * cells as u64).is_err();
-            if interrupted {
-                break;
-            }
-            search.follow(start.parameters(problem));
-        }
-    }
+    let interrupted = search.follow_all(&prospects, floor, meter).is_err();
     let (minima, converged) = search.finish();
     let cost = minima[0].point.cost;
     let stop = match () {
@@ -89,13 +70,13 @@ pub(super) fn search(nets: &[Observed], problem: &Problem, meter: &mut Meter) ->
     };
     Found {
         minima,
-        lower_bound: (floor + problem.frequencies().norm_squared()).max(0.0),
+        lower_bound: (floor + problem.frequencies.norm_squared()).max(0.0),
         stop,
     }
 }
 
 fn prospects(nets: &[Observed], problem: &Problem, best: f64) -> Vec<Prospect> {
-    let constant = problem.frequencies().norm_squared();
+    let constant = problem.frequencies.norm_squared();
     let mut lowest = f64::INFINITY;
     let prospect = |net: usize| {
         let distances: Vec<usize> = nets
@@ -118,94 +99,110 @@ fn prospects(nets: &[Observed], problem: &Problem, best: f64) -> Vec<Prospect> {
     (0..nets.len()).map(prospect).collect()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Start {
-    Near(usize),
-    Between(usize, usize),
-    Proportions,
-    Half,
-}
-
-/// The starts after the first, each with the lowest cost that it can be expected to lead to.
-fn starts(prospects: &[Prospect], floor: f64) -> Vec<(Start, f64)> {
-    let near = prospects.iter().filter(|prospect| prospect.net > 0);
-    let mut starts: Vec<_> = near
-        .map(|prospect| (Start::Near(prospect.net), prospect.floor))
-        .collect();
-    starts.extend([(Start::Proportions, floor), (Start::Half, floor)]);
-    for &Prospect {
-        net,
-        floor,
-        nearest,
-        ..
-    } in prospects
-    {
-        let between = nearest.map(|other| Start::Between(net.min(other), net.max(other)));
-        starts.extend(
-            between
-                .filter(|new| starts.iter().all(|(old, _)| old != new))
-                .map(|new| (new, floor)),
-        );
-    }
-    starts
-}
-
-impl Start {
-    fn parameters(self, problem: &Problem) -> DVector<f64> {
-        match self {
-            Self::Near(net) => near(problem, net),
-            Self::Between(first, second) => even_mixture(problem, &[first, second]),
-            Self::Proportions => problem.mixture(problem.frequencies()),
-            Self::Half => problem.sizes.map(|_| 0.5),
-        }
-    }
-}
-
-fn even_mixture(problem: &Problem, nets: &[usize]) -> DVector<f64> {
-    problem.mixture(
-        &problem
-            .frequencies()
-            .map_with_location(|net, _, _| f64::from(nets.contains(&net))),
-    )
-}
-
-/// The point that gives a net just its frequency, spread evenly over the rows in dispute.
-fn near(problem: &Problem, net: usize) -> DVector<f64> {
-    let disputed = problem
-        .mixture(problem.frequencies())
-        .map(|share| f64::from(share < 1.0));
-    let doubt = 1.0 - problem.frequencies()[net].powf(disputed.dot(&problem.sizes).recip());
-    even_mixture(problem, &[net])
-        .zip_map(&disputed, |side, disputed| (side - disputed * doubt).abs())
-}
-
 struct Search<'a> {
     problem: &'a Problem,
-    ends: Vec<Point>,
+    /// 1 for each group on which some nets differ.
+    disputed: DVector<f64>,
+    ends: Vec<End>,
     best: f64,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(problem: &'a Problem) -> Self {
+        let disputed = problem
+            .dissent
+            .column_sum()
+            .map(|rows| f64::from(rows > 0.0));
+        Self {
+            problem,
+            disputed,
+            ends: Vec::new(),
+            best: f64::INFINITY,
+        }
+    }
+
     /// The best cost so far, worsened by a share of itself.
     fn within(&self, share: f64) -> f64 {
         self.best + share * self.best.abs()
     }
 
-    fn follow(&mut self, start: DVector<f64>) {
-        let (end, _) = descend(self.problem, start, ROUGH);
-        self.best = self.best.min(end.cost);
-        if !self.ends.iter().any(|other| alike(other, &end, 1e-2)) {
-            self.ends.push(end);
+    fn follow_all(
+        &mut self,
+        prospects: &[Prospect],
+        floor: f64,
+        meter: &mut Meter,
+    ) -> Result<(), cpnet_core::Exhausted> {
+        let problem = self.problem;
+        let steps = STEPS_PER_CELL * problem.dissent.len() as u64;
+        for &Prospect {
+            net,
+            floor,
+            nearest,
+            ..
+        } in prospects
+        {
+            // The start near a net is also worth following for the sake of a tie.
+            if net > 0 && floor <= self.within(TIE) {
+                meter.spend(steps)?;
+                self.follow(net, &self.near(net));
+            }
+            if let Some(other) = nearest.filter(|_| floor < self.within(-TIE)) {
+                meter.spend(steps)?;
+                let differing = (problem.corner(net) - problem.corner(other)).abs();
+                self.follow(net, &self.doubting(net, &differing));
+            }
         }
+        for start in [
+            problem.proportions(),
+            self.disputed.map(|disputed| 1.0 - disputed / 2.0),
+        ] {
+            // Where no net has any probability to speak of, there is no slope to follow.
+            let (likeliest, most) = Chart::new(problem, 0, &start).1.fp.argmax();
+            if floor < self.within(-TIE) && most > 1e-4 * problem.frequencies[likeliest] {
+                meter.spend(steps)?;
+                self.follow(likeliest, &start);
+            }
+        }
+        Ok(())
+    }
+
+    fn near(&self, net: usize) -> DVector<f64> {
+        self.doubting(net, &self.disputed)
+    }
+
+    /// The point that gives a net just its frequency, spread evenly over the marked groups, unless
+    /// that would take them past a half.
+    fn doubting(&self, net: usize, marked: &DVector<f64>) -> DVector<f64> {
+        let agreement = self.problem.frequencies[net]
+            .powf(marked.dot(&self.problem.sizes).recip())
+            .max(0.5);
+        self.problem.corner(net).zip_map(marked, |side, marked| {
+            (side - marked * (1.0 - agreement)).abs()
+        })
+    }
+
+    fn follow(&mut self, leader: usize, start: &DVector<f64>) {
+        let end = descend(Chart::new(self.problem, leader, start), ROUGH);
+        self.best = self.best.min(end.point.cost);
+        self.ends.push(end);
     }
 
     /// Polishes the ends that may be best, and returns those that are, and whether they converged.
     fn finish(mut self) -> (Vec<Minimum>, bool) {
-        let limit = self.within(NEAR_BEST);
-        let ends = std::mem::take(&mut self.ends)
-            .into_iter()
-            .filter(|end| end.cost <= limit);
-        let polished: Vec<_> = ends.map(|end| polish(self.problem, end)).collect();
+        let mut ends = std::mem::take(&mut self.ends);
+        ends.sort_by(|a, b| a.point.cost.total_cmp(&b.point.cost));
+        let mut polished = Vec::<(Minimum, bool)>::new();
+        for end in ends {
+            let is_new = || {
+                !polished
+                    .iter()
+                    .any(|(other, _)| alike(&other.point, &end.point, end.gain))
+            };
+            if end.point.cost - NEAR_BEST * end.gain <= self.within(TIE) && is_new() {
+                polished.push(polish(self.problem, end));
+                self.best = self.best.min(polished[polished.len() - 1].0.point.cost);
+            }
+        }
         self.best = polished
             .iter()
             .map(|(minimum, _)| minimum.point.cost)
@@ -215,7 +212,7 @@ impl Search<'_> {
             if minimum.point.cost <= self.within(TIE)
                 && !minima
                     .iter()
-                    .any(|other| alike(&other.point, &minimum.point, 1e-3))
+                    .any(|other| alike(&other.point, &minimum.point, 1e-4 * self.best.abs()))
             {
                 minima.push(minimum);
                 all_converged &= converged;
@@ -225,19 +222,27 @@ impl Search<'_> {
     }
 }
 
-fn polish(problem: &Problem, end: Point) -> (Minimum, bool) {
-    let (point, converged) = descend(problem, end.q, FINE);
+fn polish(problem: &Problem, end: End) -> (Minimum, bool) {
+    let leader = end.point.fp.imax();
+    let is_settled = end.gain < 1e-2 * TIE * end.point.cost.abs();
+    let End {
+        point, converged, ..
+    } = if is_settled {
+        end
+    } else {
+        descend(Chart::new(problem, leader, &end.point.q), FINE)
+    };
     // Rows of a group gain from differing only if all the nets' probabilities are too high at once.
-    let too_high = problem.pull(&point).sum() > 1e-6 * point.cost.abs();
+    let too_high = point.fp.dot(&(&point.fp - &problem.frequencies)) > 1e-6 * point.cost.abs();
     if too_high && let Some((full, start)) = problem.ungrouped(&point) {
-        let (better, converged) = descend(&full, start, FINE);
-        if better.cost < point.cost - TIE * point.cost.abs() {
+        let better = descend(Chart::new(&full, leader, &start), FINE);
+        if better.point.cost < point.cost - TIE * point.cost.abs() {
             return (
                 Minimum {
-                    point: better,
+                    point: better.point,
                     groups: full.groups,
                 },
-                converged,
+                better.converged,
             );
         }
     }
@@ -250,8 +255,8 @@ fn polish(problem: &Problem, end: Point) -> (Minimum, bool) {
     )
 }
 
-/// Whether two points give the nets much the same probabilities.
-fn alike(a: &Point, b: &Point, share: f64) -> bool {
-    let limit = share * a.fp.max();
-    a.fp.iter().zip(&b.fp).all(|(a, b)| (a - b).abs() <= limit)
+/// Whether two points give the nets the same probabilities, on the scale of this much cost.
+fn alike(a: &Point, b: &Point, scale: f64) -> bool {
+    let apart: f64 = a.fp.iter().zip(&b.fp).map(|(a, b)| (a - b).abs()).sum();
+    apart * a.fp.max() <= 0.05 * scale
 }
