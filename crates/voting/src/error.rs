@@ -1,0 +1,35 @@
+use cpnet_core::Cycle;
+
+use crate::Rule;
+
+/// Why a rule does not apply to a profile.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The profile is not O-legal. [`Election::conflict`](crate::Election::conflict) says who
+    /// makes the cycle.
+    #[error("{rule} needs one order of the issues that suits every agent, and {cycle}")]
+    NoSharedOrder {
+        /// The rule.
+        rule: Rule,
+        /// A cycle of the union graph.
+        cycle: Cycle,
+    },
+    /// Plurality needs each agent's best outcome, and one agent's own net is cyclic.
+    #[error("plurality needs the best outcome of each agent, and for `{agent}` {cycle}")]
+    CyclicAgent {
+        /// The agent's name.
+        agent: String,
+        /// A cycle of its net.
+        cycle: Cycle,
+    },
+    /// The profile could not be aggregated.
+    #[error(transparent)]
+    Aggregate(#[from] cpnet_aggregate::Error),
+    /// The aggregate has no optimum.
+    #[error(transparent)]
+    Optimum(#[from] pcpnet::Error),
+    /// A value or outcome does not fit the variables.
+    #[error(transparent)]
+    Model(#[from] cpnet_core::Error),
+}

@@ -1,0 +1,57 @@
+//! Voting rules on profiles of CP-nets (Cornelio, Grandi, Goldsmith, Mattei, Rossi and Venable,
+//! 2015, Section 4).
+//!
+//! An [`Election`] applies any [`Rule`] to a profile. Votes are counted exactly. Every tie is
+//! reported, and is broken lexicographically along [`Election::order`], with values in declared
+//! order.
+//!
+//! ```
+//! use cpnet_core::{CpNet, Fraction, Profile};
+//! use cpnet_voting::{Election, Rule};
+//!
+//! let member = |venue: &[&str], to_the_coast: &str| {
+//!     CpNet::builder()
+//!         .variable("venue", ["city", "coast", "hills"])
+//!         .variable("travel", ["car", "train"])
+//!         .prefer("venue", venue.iter().copied())
+//!         .prefer_when("travel", [("venue", "coast")], [to_the_coast])
+//!         .build()
+//! };
+//! let profile = Profile::from_nets([
+//!     member(&["coast", "city"], "train")?,
+//!     member(&["coast", "city"], "car")?,
+//!     member(&["hills"], "train")?,
+//! ])?;
+//!
+//! let election = Election::new(&profile);
+//! let decision = election.decide(Rule::Sequential)?;
+//! let winner = decision.winner().expect("only local-condorcet can have none");
+//! assert_eq!(profile.variables().describe(winner), "venue=coast, travel=train");
+//! assert!(!decision.is_tied());
+//!
+//! let on_travel = &election.tallies(winner)[1];
+//! assert_eq!(on_travel.votes, [Fraction::from(1), Fraction::from(2)]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agenda;
+mod aggregated;
+mod comparison;
+mod condorcet;
+mod conflict;
+mod election;
+mod error;
+mod plurality;
+mod review;
+mod rule;
+mod tally;
+pub mod words;
+
+pub use comparison::{Comparison, Scores, majority_entails};
+pub use condorcet::MAX_WINNERS;
+pub use conflict::{Conflict, Dependence};
+pub use election::Election;
+pub use error::Error;
+pub use review::{Review, Rival};
+pub use rule::{Decision, Rule, Support, UnknownRule};
+pub use tally::{Challenge, Tally};

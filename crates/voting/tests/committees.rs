@@ -1,0 +1,227 @@
+//! What real committees do: leave things out, disagree on what depends on what, and grow large.
+
+use cpnet_core::{Budget, CpNet, CpNetBuilder, Fraction, Profile, rng};
+use cpnet_generate::{Generator, Shape, Spec};
+use cpnet_voting::{Election, Error, MAX_WINNERS, Rule};
+
+fn committee(members: impl IntoIterator<Item = CpNetBuilder>) -> Profile {
+    Profile::from_nets(members.into_iter().map(|member| member.build().unwrap())).unwrap()
+}
+
+fn winners(election: &Election, rule: Rule) -> Vec<String> {
+    let decision = election.decide(rule).unwrap();
+    assert!(decision.proven);
+    decision
+        .winners
+        .iter()
+        .map(|outcome| election.profile().variables().describe(outcome))
+        .collect()
+}
+
+#[test]
+fn leaving_a_value_out_never_hands_it_the_win() {
+    let member = |ranking: &[&str]| {
+        CpNet::builder()
+            .variable("venue", ["hills", "city", "coast"])
+            .prefer("venue", ranking.iter().copied())
+    };
+    let profile = committee([
+        member(&["coast", "city"]),
+        member(&["coast", "city"]),
+        member(&["hills"]),
+    ]);
+    for rule in Rule::ALL
+        .into_iter()
+        .filter(|rule| ![Rule::LsO, Rule::LsI].contains(rule))
+    {
+        assert_eq!(
+            winners(&Election::new(&profile), rule),
+            ["venue=coast"],
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn a_silent_agent_abstains_and_an_undecided_one_splits_its_weight() {
+    let blank = || CpNet::builder().variable("day", ["mon", "tue", "wed"]);
+    let undecided = blank()
+        .prefer("day", ["mon", "wed"])
+        .prefer("day", ["tue", "wed"]);
+    let profile = committee([blank(), undecided, blank().prefer("day", ["tue"])]);
+    let tally = &Election::new(&profile).tallies(&testkit::bits("0"))[0];
+    assert_eq!(
+        tally.votes,
+        [Fraction::new(1, 2), Fraction::new(3, 2), Fraction::ZERO]
+    );
+    assert_eq!(tally.spoke, Fraction::from(2));
+}
+
+/// One member matches the venue to the date; the other's date depends on the venue. They are silent
+/// on `extras` more issues, whose names come first.
+fn at_cross_purposes(in_the_city: &str, at_the_coast: &str, extras: usize) -> Profile {
+    let issues = (0..extras).fold(CpNet::builder(), |net, extra| {
+        net.variable(format!("a{extra}"), ["no", "yes"])
+    });
+    let blank = issues
+        .variable("date", ["june", "march"])
+        .variable("venue", ["city", "coast"]);
+    committee([
+        blank
+            .clone()
+            .prefer_when("venue", [("date", "june")], ["coast"])
+            .prefer_when("venue", [("date", "march")], ["city"]),
+        blank
+            .prefer_when("date", [("venue", "city")], [in_the_city])
+            .prefer_when("date", [("venue", "coast")], [at_the_coast]),
+    ])
+}
+
+#[test]
+fn a_cycle_is_traced_to_its_agents_and_statements() {
+    let profile = at_cross_purposes("march", "june", 0);
+    let election = Election::new(&profile);
+    let sentences: Vec<String> = election
+        .conflict()
+        .unwrap()
+        .dependences
+        .iter()
+        .map(ToString::to_string)
+        .collect();
+    assert_eq!(
+        sentences,
+        [
+            "venue depends on date for a0 (when date=june: coast > city; when date=march: city > coast)",
+            "date depends on venue for a1 (when venue=city: march > june; when venue=coast: june > march)",
+        ]
+    );
+    assert_eq!(election.default_rule(), Rule::LocalCondorcet);
+    assert_eq!(
+        winners(&election, Rule::LocalCondorcet),
+        ["date=june, venue=coast", "date=march, venue=city"]
+    );
+
+    let review = election.review(Rule::LocalCondorcet).unwrap();
+    for (rule, decision) in review.rules {
+        let needs_order = ![Rule::Plurality, Rule::LocalCondorcet].contains(&rule);
+        assert_eq!(
+            matches!(decision, Err(Error::NoSharedOrder { .. })),
+            needs_order
+        );
+    }
+}
+
+#[test]
+fn settling_an_issue_on_the_cycle_lets_every_rule_run() {
+    let profile = at_cross_purposes("june", "march", 0);
+    let given = profile.variables().given([("date", "march")]).unwrap();
+    let election = Election::new(&profile).with_given(given).unwrap();
+    for rule in [election.default_rule(), Rule::PrO, Rule::PrI] {
+        assert_eq!(winners(&election, rule), ["date=march, venue=city"]);
+    }
+}
+
+#[test]
+fn issues_that_have_no_part_in_a_deadlock_are_not_searched() {
+    let profile = at_cross_purposes("june", "march", 200);
+    let election = Election::new(&profile).with_budget(Budget::steps(100_000));
+    assert_eq!(winners(&election, Rule::LocalCondorcet), [""; 0]);
+    assert_eq!(winners(&election, Rule::Plurality).len(), 6);
+}
+
+#[test]
+fn a_search_that_is_cut_short_says_so() {
+    let profile = at_cross_purposes("march", "june", 20);
+    let endless = Election::new(&profile)
+        .decide(Rule::LocalCondorcet)
+        .unwrap();
+    assert_eq!(
+        (endless.winners.len(), endless.proven),
+        (MAX_WINNERS, false)
+    );
+    for rule in [Rule::LocalCondorcet, Rule::Plurality] {
+        assert!(
+            !Election::new(&profile)
+                .with_budget(Budget::steps(10))
+                .decide(rule)
+                .unwrap()
+                .proven
+        );
+    }
+}
+
+#[test]
+fn a_majority_too_slim_for_floating_point_still_wins() {
+    let member = |value| {
+        CpNet::builder()
+            .variable("x", ["a", "b"])
+            .prefer("x", [value])
+            .build()
+            .unwrap()
+    };
+    let mut builder = Profile::builder(member("a").variables().clone());
+    builder.add("first", Fraction::ONE, &member("a")).unwrap();
+    builder
+        .add(
+            "second",
+            "1.000000000000000000000000000001".parse().unwrap(),
+            &member("b"),
+        )
+        .unwrap();
+    let profile = builder.build().unwrap();
+    for rule in [
+        Rule::Sequential,
+        Rule::PrO,
+        Rule::PrI,
+        Rule::Plurality,
+        Rule::LocalCondorcet,
+    ] {
+        assert_eq!(winners(&Election::new(&profile), rule), ["x=b"], "{rule}");
+    }
+}
+
+#[test]
+fn a_review_says_when_a_majority_prefers_another_winner() {
+    let member = |ranking: [&str; 3]| {
+        CpNet::builder()
+            .variable("x", ["a", "b", "c"])
+            .prefer("x", ranking)
+    };
+    let rankings = [
+        [["a", "b", "c"]; 3].as_slice(),
+        &[["b", "c", "a"]; 2],
+        &[["c", "b", "a"]; 2],
+    ]
+    .concat();
+    let profile = committee(rankings.into_iter().map(member));
+    let review = Election::new(&profile).review(Rule::Sequential).unwrap();
+    let [rival] = &review.rivals[..] else {
+        panic!("{:?}", review.rivals)
+    };
+    assert_eq!(
+        (&rival.outcome, &rival.rules[..]),
+        (&testkit::bits("1"), &[Rule::LocalCondorcet][..])
+    );
+    assert!(
+        rival.comparison.majority_prefers_second() && rival.comparison.worse == Fraction::new(4, 7)
+    );
+}
+
+#[test]
+fn long_chains_and_dense_unions_are_decided() {
+    for (variables, agents, shape) in [(30_000, 3, Shape::Window(1)), (60, 101, Shape::Exact)] {
+        let generator = Generator::new(Spec {
+            variables,
+            max_parents: 2,
+            values: 2,
+            shape,
+        })
+        .unwrap();
+        let profile = generator.profile(agents, &mut rng(0, 0)).unwrap();
+        let election = Election::new(&profile).with_budget(Budget::UNLIMITED);
+        let expected = winners(&election, Rule::Sequential);
+        assert_eq!(winners(&election, Rule::PrI), expected);
+        assert_eq!(winners(&election, Rule::LocalCondorcet), expected);
+        assert_eq!(winners(&election, Rule::Plurality).len(), agents.min(6));
+    }
+}
