@@ -40,6 +40,27 @@ impl Distribution {
         Ok(Self::from_sorted(size, orders))
     }
 
+    /// As [`new`](Self::new), with what goes without saying: for two values one order is enough,
+    /// and the reverse gets the rest; a single value needs none.
+    pub fn stated(
+        size: usize,
+        orders: impl IntoIterator<Item = (Order, Fraction)>,
+    ) -> Result<Self, DistributionError> {
+        let mut orders: Vec<_> = orders.into_iter().collect();
+        match (size, orders.as_slice()) {
+            (1, []) => orders.push((Order::EMPTY, Fraction::ONE)),
+            (2, [(order, probability)]) => {
+                check_range(probability)?;
+                orders.push((
+                    Order::binary(order.ranking(2)[1]),
+                    Fraction::ONE - probability,
+                ));
+            }
+            _ => {}
+        }
+        Self::new(size, orders)
+    }
+
     /// The row of a two-valued variable that prefers its first value with this probability.
     pub fn binary(first: Fraction) -> Result<Self, DistributionError> {
         check_range(&first)?;

@@ -13,6 +13,19 @@ pub enum Error {
     /// Optimal outcomes are defined for acyclic nets only.
     #[error(transparent)]
     Cycle(#[from] Cycle),
+    /// A row that was given to the builder is no distribution.
+    #[error("in the row of `{variable}` for [{context}], {cause}")]
+    Row {
+        /// The variable's name.
+        variable: String,
+        /// The parents' values in words.
+        context: String,
+        /// What is wrong.
+        cause: DistributionError,
+    },
+    /// A probability that was given to the builder is no number.
+    #[error("`{0}` is not a probability such as 0.25 or 1/3")]
+    NotANumber(String),
     /// The result would list more rows than [`MAX_MODEL_ROWS`].
     #[error("the result would have more than {MAX_MODEL_ROWS} rows, which is the limit")]
     TooManyRows,

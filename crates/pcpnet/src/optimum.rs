@@ -92,6 +92,27 @@ impl PcpNet {
         given: &Given,
         budget: &Budget,
     ) -> Result<Ranking, Error> {
+        self.rank(count, false, given, budget)
+    }
+
+    /// The first `count` of the outcomes that tie for
+    /// [`most_probable_optimum`](Self::most_probable_optimum), the winner first.
+    pub fn most_probable_ties(
+        &self,
+        count: usize,
+        given: &Given,
+        budget: &Budget,
+    ) -> Result<Ranking, Error> {
+        self.rank(count, true, given, budget)
+    }
+
+    fn rank(
+        &self,
+        count: usize,
+        ties_only: bool,
+        given: &Given,
+        budget: &Budget,
+    ) -> Result<Ranking, Error> {
         if count > MAX_RANKED {
             return Err(Error::TooManyOutcomes);
         }
@@ -100,7 +121,7 @@ impl PcpNet {
         // One more shows whether the last is tied.
         let goal = Goal {
             keep: count + 1,
-            ties_only: false,
+            ties_only,
         };
         let (found, proven) = query.solve(&problem, goal, budget);
         let priced = problem.priced(found);

@@ -31,6 +31,15 @@ fn check(net: &PcpNet, given: &Given, mut all: Vec<(Outcome, Fraction)>) {
         .iter()
         .take_while(|(_, p)| *p == all[0].1)
         .map(|(outcome, _)| outcome.clone());
+    let ties = net
+        .most_probable_ties(50, given, &Budget::UNLIMITED)
+        .unwrap()
+        .outcomes;
+    assert!(
+        ties.into_iter()
+            .map(|ranked| ranked.outcome)
+            .eq(tied.clone().take(50))
+    );
     let found = net
         .most_probable_optimum(given, &Budget::UNLIMITED)
         .unwrap();
