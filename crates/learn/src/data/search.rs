@@ -1,0 +1,235 @@
+//! The search for parents, which is the same for every kind of data.
+
+use cpnet_core::{CpNet, Cpt, Outcome, Pair, Var, Variables};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::family::{Candidate, ParentSet, assemble, essential, ln_choose, row_count, with};
+use crate::limits::MAX_TABLE_ENTRIES;
+use crate::structure::{Menu, Menus};
+
+/// How many examples the sets of one size may look at together. It sets the width of the beam.
+const WORK: usize = 1 << 20;
+const NARROWEST: usize = 3;
+const WIDEST: usize = 256;
+
+/// How often the search is repeated among the variables that the best order puts first.
+const REFINEMENTS: usize = 3;
+
+/// How many menus the shakes of an order may consult in one pass, and the most shakes.
+const SHAKING: usize = 100_000;
+const MOST_SHAKES: usize = 100;
+
+/// The data about one variable.
+pub(super) trait Scorer: Send + Sync {
+    /// The number of distinct examples.
+    fn examples(&self) -> usize;
+    /// The entries of a row of the variable's table.
+    fn row_entries(&self) -> usize;
+    /// Minus the nats that it takes to describe the table for these parents and, with its help,
+    /// the examples.
+    fn score(&self, parents: &[Var], scratch: &mut Scratch) -> f64;
+    /// The table that earns that score.
+    fn table(&self, parents: &[Var]) -> Cpt;
+}
+
+/// Buffers that scorers reuse. `sums` is all zero between calls.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub keys: [Vec<u32>; 2],
+    pub sums: Vec<f64>,
+}
+
+impl Scratch {
+    pub fn make_room(&mut self, cells: usize) {
+        self.sums.resize(cells.max(self.sums.len()), 0.0);
+    }
+}
+
+/// Outcomes stored by variable, so that finding their rows is a few passes over memory.
+pub(super) struct Columns {
+    variables: Variables,
+    values: Vec<u8>,
+    len: usize,
+}
+
+impl Columns {
+    pub fn new(variables: &Variables, outcomes: &[&Outcome]) -> Self {
+        let column = |var: Var| outcomes.iter().map(move |o| o[var].index() as u8);
+        Self {
+            variables: variables.clone(),
+            values: variables.vars().flat_map(column).collect(),
+            len: outcomes.len(),
+        }
+    }
+
+    /// The better outcomes and the worse ones.
+    pub fn of_sides(variables: &Variables, pairs: &[(&Pair, f64)]) -> [Self; 2] {
+        let sides = pairs.iter().map(|(pair, _)| (&pair.better, &pair.worse));
+        let (better, worse): (Vec<_>, Vec<_>) = sides.unzip();
+        [better, worse].map(|side| Self::new(variables, &side))
+    }
+
+    pub fn column(&self, var: Var) -> &[u8] {
+        &self.values[var.index() * self.len..][..self.len]
+    }
+
+    /// Sets `rows` to each outcome's row under these parents.
+    pub fn rows(&self, parents: &[Var], rows: &mut Vec<u32>) {
+        rows.clear();
+        rows.resize(self.len, 0);
+        for &parent in parents {
+            // Row numbers fit in 16 bits, in which the multiplication is vectorised.
+            let size = self.variables.size(parent) as u16;
+            for (row, &value) in rows.iter_mut().zip(self.column(parent)) {
+                *row = u32::from(*row as u16 * size + u16::from(value));
+            }
+        }
+    }
+
+    /// As [`rows`](Self::rows), for the outcomes at these positions.
+    pub fn rows_at(&self, positions: &[u32], parents: &[Var], rows: &mut Vec<u32>) {
+        rows.clear();
+        rows.resize(positions.len(), 0);
+        for &parent in parents {
+            let (size, column) = (self.variables.size(parent) as u32, self.column(parent));
+            for (row, &at) in rows.iter_mut().zip(positions) {
+                *row = *row * size + u32::from(column[at as usize]);
+            }
+        }
+    }
+}
+
+/// The best nets that share an order, from each one's scorers for all variables.
+pub(super) fn best_nets<S: Scorer>(
+    variables: &Variables,
+    scorers: &[Vec<S>],
+    max_parents: usize,
+) -> Vec<CpNet> {
+    let parents = best_parents(variables, scorers, max_parents);
+    let net = |(at, scorers): (usize, &Vec<S>)| {
+        let table = |var: Var| {
+            let table = scorers[var.index()].table(&parents[var.index()][at]);
+            essential(variables, var, &table)
+        };
+        assemble(variables, variables.vars().map(table))
+    };
+    scorers.par_iter().enumerate().map(net).collect()
+}
+
+/// The best parents for each variable and, within it, each net.
+fn best_parents<S: Scorer>(
+    variables: &Variables,
+    scorers: &[Vec<S>],
+    max_parents: usize,
+) -> Vec<Vec<ParentSet>> {
+    let nets = scorers.len();
+    let width = |scorer: &S| WORK / (scorer.examples() * variables.len() * nets).max(1);
+    let mut beams: Vec<Vec<Beam<S>>> = (variables.vars())
+        .map(|var| {
+            let beam = |scorer| Beam {
+                variables,
+                var,
+                scorer,
+                max_parents,
+                width: width(scorer).clamp(NARROWEST, WIDEST),
+                scores: FxHashMap::default(),
+            };
+            scorers
+                .iter()
+                .map(|all| &all[var.index()])
+                .map(beam)
+                .collect()
+        })
+        .collect();
+    let mut menus: Vec<Vec<Menu>> = (beams.par_iter_mut())
+        .map(|beams| {
+            beams
+                .par_iter_mut()
+                .map(|beam| Menu::new(beam.search(|_| true)))
+                .collect()
+        })
+        .collect();
+
+    let shakes = (SHAKING / (variables.len().pow(2) * nets).max(1)).min(MOST_SHAKES);
+    let mut lineup = Menus(&menus).best_lineup(shakes);
+    for _ in 0..REFINEMENTS {
+        let refine = |(beam, menu): (&mut Beam<S>, &mut Menu)| {
+            let before = lineup.before(beam.var);
+            let held = menu.best(before).score;
+            menu.extend(beam.search(before));
+            usize::from(menu.best(before).score > held)
+        };
+        let improved: usize = (beams.par_iter_mut().zip(&mut menus))
+            .flat_map(|(beams, menus)| beams.par_iter_mut().zip(menus).map(refine))
+            .sum();
+        if improved == 0 {
+            break;
+        }
+        lineup = Menus(&menus).improve(lineup, shakes);
+    }
+    let chosen = |(var, menus): (Var, &Vec<Menu>)| {
+        let best = |menu: &Menu| menu.best(lineup.before(var)).parents.clone();
+        menus.iter().map(best).collect()
+    };
+    variables.vars().zip(&menus).map(chosen).collect()
+}
+
+/// Grows the best sets of each size by one parent. On small problems that is every set.
+struct Beam<'a, S> {
+    variables: &'a Variables,
+    var: Var,
+    scorer: &'a S,
+    max_parents: usize,
+    width: usize,
+    scores: FxHashMap<ParentSet, f64>,
+}
+
+impl<S: Scorer> Beam<'_, S> {
+    /// The sets of allowed parents, not returned before, that beat the set they grew from.
+    fn search(&mut self, allowed: impl Fn(Var) -> bool) -> Vec<Candidate> {
+        let variables = self.variables;
+        let useful =
+            |&other: &Var| other != self.var && variables.size(other) > 1 && allowed(other);
+        let others: Vec<Var> = variables.vars().filter(useful).collect();
+        let most_rows = MAX_TABLE_ENTRIES / self.scorer.row_entries().max(1);
+        let mut scratch = Scratch::default();
+        let mut level = vec![self.candidate(ParentSet::new(), &mut scratch)];
+        let mut found = level.clone();
+        let (floor, mut best, mut best_size) = (level[0].score, level[0].score, 0);
+        let mut exhaustive = true;
+        for size in 1..=self.max_parents.min(others.len()) {
+            let hopeless = -self.naming_cost(size) <= best;
+            if hopeless || (!exhaustive && size > best_size + 2) {
+                break;
+            }
+            let grown = itertools::iproduct!(&level, &others)
+                .filter(|(base, other)| !base.parents.contains(other))
+                .map(|(base, &other)| with(&base.parents, other))
+                .filter(|set| row_count(variables, set) <= most_rows);
+            let sets = grown.sorted_unstable().dedup();
+            level = sets.map(|set| self.candidate(set, &mut scratch)).collect();
+            level.sort_by(|a, b| b.score.total_cmp(&a.score));
+            if let Some(top) = level.first().filter(|top| top.score > best) {
+                (best, best_size) = (top.score, size);
+            }
+            found.extend(level.iter().filter(|set| set.score > floor).cloned());
+            exhaustive &= level.len() <= self.width;
+            level.truncate(self.width);
+        }
+        found
+    }
+
+    fn candidate(&mut self, parents: ParentSet, scratch: &mut Scratch) -> Candidate {
+        let naming = self.naming_cost(parents.len());
+        let score = self.scores.entry(parents.clone());
+        let score = *score.or_insert_with(|| self.scorer.score(&parents, scratch) - naming);
+        Candidate { parents, score }
+    }
+
+    /// The nats that it takes to say how many parents there are, and which.
+    fn naming_cost(&self, size: usize) -> f64 {
+        size as f64 * std::f64::consts::LN_2 + ln_choose(self.variables.len() - 1, size)
+    }
+}

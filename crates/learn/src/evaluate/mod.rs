@@ -1,0 +1,142 @@
+//! How far a net agrees with another net, or with data.
+
+mod against;
+mod on_data;
+mod restate;
+
+use cpnet_core::{Order, Outcome, Value};
+use cpnet_dominance::{Solver, Verdict};
+use itertools::Itertools;
+
+pub use self::against::{Measure, Sampling, agreement, no_edges};
+pub use self::on_data::{Validation, agreement_on, cross_validate};
+pub use self::restate::restate;
+use crate::{Answer, Error};
+
+/// Shares of the cases that were compared. They add up to 1, or are all 0 if there was no case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Agreement {
+    /// Both say the same.
+    pub agreement: f64,
+    /// They prefer opposite things.
+    pub disagreement: f64,
+    /// Just one of them has a preference.
+    pub indecision: f64,
+    /// The dominance solver ran out of budget.
+    pub unknown: f64,
+    /// Which cases were compared.
+    pub basis: Basis,
+}
+
+/// The cases behind an [`Agreement`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// All of them.
+    Exact,
+    /// This many, drawn uniformly.
+    Sampled(usize),
+    /// The ends of this many random walks of improving flips in the target, because it orders too
+    /// few uniformly drawn pairs. These pairs lie closer together than typical ordered pairs do.
+    Walks(usize),
+}
+
+impl Agreement {
+    /// The standard error of the agreement, if it was sampled.
+    pub fn standard_error(&self) -> Option<f64> {
+        match self.basis {
+            Basis::Exact => None,
+            Basis::Sampled(count) | Basis::Walks(count) => {
+                Some((self.agreement * (1.0 - self.agreement) / count.max(1) as f64).sqrt())
+            }
+        }
+    }
+}
+
+/// The weights of the cases that agree, disagree, are undecided and are unknown.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally([f64; 4]);
+
+impl Tally {
+    /// Counts a case from the two verdicts on it, of which `None` is unknown.
+    fn count(&mut self, ours: Option<Answer>, theirs: Option<Answer>, weight: f64) {
+        let at = match ours.zip(theirs) {
+            Some((ours, theirs)) if ours == theirs => 0,
+            Some((ours, theirs)) if ours == theirs.reversed() => 1,
+            Some(_) => 2,
+            None => 3,
+        };
+        self.0[at] += weight;
+    }
+
+    fn total(&self) -> f64 {
+        self.0.iter().sum()
+    }
+
+    fn shares(self, basis: Basis) -> Agreement {
+        let share = |weight: f64| {
+            if weight > 0.0 {
+                weight / self.total()
+            } else {
+                0.0
+            }
+        };
+        let [agreement, disagreement, indecision, unknown] = self.0.map(share);
+        Agreement {
+            agreement,
+            disagreement,
+            indecision,
+            unknown,
+            basis,
+        }
+    }
+}
+
+impl std::ops::Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] + other.0[at]))
+    }
+}
+
+/// The preference that follows when the first is, and the second is, said to beat the other. A net
+/// that says both contradicts itself, and so has decided nothing.
+fn preference(first: bool, second: bool) -> Answer {
+    match (first, second) {
+        (true, false) => Answer::First,
+        (false, true) => Answer::Second,
+        _ => Answer::CannotSay,
+    }
+}
+
+fn compare_values(order: &Order, first: Value, second: Value) -> Answer {
+    preference(order.prefers(first, second), order.prefers(second, first))
+}
+
+/// Which outcome dominates the other, or `None` when the solver gives up.
+pub(crate) fn compare_outcomes(
+    solver: &Solver,
+    first: &Outcome,
+    second: &Outcome,
+) -> Result<Option<Answer>, Error> {
+    let net = solver.net();
+    net.variables().check(first)?;
+    net.variables().check(second)?;
+    let acyclic = net.graph().is_acyclic();
+    if let (true, Ok(var)) = (acyclic, first.differences(second).exactly_one()) {
+        return Ok(Some(compare_values(
+            net.table(var).at(first),
+            first[var],
+            second[var],
+        )));
+    }
+    let forward = solver.verdict(first, second)?;
+    if acyclic && forward == Verdict::Yes {
+        return Ok(Some(Answer::First));
+    }
+    Ok(match (forward, solver.verdict(second, first)?) {
+        (_, Verdict::Yes) if acyclic => Some(Answer::Second),
+        (Verdict::Unknown(_), _) | (_, Verdict::Unknown(_)) => None,
+        (forward, back) => Some(preference(forward == Verdict::Yes, back == Verdict::Yes)),
+    })
+}

@@ -1,0 +1,75 @@
+//! A variable with a set of parents: what every learner searches for.
+
+use cpnet_core::{CpNet, Cpt, Outcome, Parents, Table, Var, Variables};
+use rand::{Rng, RngExt};
+use smallvec::SmallVec;
+
+/// A set of parents, ascending.
+pub(crate) type ParentSet = SmallVec<[Var; 6]>;
+
+/// A set of parents with its score, on a logarithmic scale. More is better.
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub parents: ParentSet,
+    pub score: f64,
+}
+
+/// The set with one more member.
+pub(crate) fn with(set: &[Var], parent: Var) -> ParentSet {
+    let mut larger = ParentSet::from_slice(set);
+    larger.insert(set.partition_point(|&other| other < parent), parent);
+    larger
+}
+
+/// The sets with one member fewer.
+pub(crate) fn without_one(set: &[Var]) -> impl Iterator<Item = ParentSet> + '_ {
+    (set.iter()).map(|left_out| set.iter().filter(|&v| v != left_out).copied().collect())
+}
+
+/// The number of assignments of the set.
+pub(crate) fn row_count(variables: &Variables, set: &[Var]) -> usize {
+    set.iter().map(|&parent| variables.size(parent)).product()
+}
+
+/// The number of pairs among this many values.
+pub(crate) fn pair_count(values: usize) -> usize {
+    values * values.saturating_sub(1) / 2
+}
+
+/// The logarithm of the number of ways to choose `k` of `n`.
+pub(crate) fn ln_choose(n: usize, k: usize) -> f64 {
+    (0..k).map(|i| ((n - i) as f64 / (i + 1) as f64).ln()).sum()
+}
+
+pub(crate) fn random_outcome(variables: &Variables, rng: &mut impl Rng) -> Outcome {
+    Outcome::from_indices(
+        variables
+            .vars()
+            .map(|var| rng.random_range(0..variables.size(var))),
+    )
+}
+
+/// The row numbering for a set that a search found.
+pub(crate) fn numbering(variables: &Variables, var: Var, set: &[Var]) -> Parents {
+    Parents::new(variables, var, set.iter().copied()).expect("searches keep within the limits")
+}
+
+/// The same preferences without the parents that change nothing.
+pub(crate) fn essential(variables: &Variables, var: Var, table: &Cpt) -> Cpt {
+    let matters = |&parent: &Var| table.dependence_on(parent).is_some();
+    let kept: ParentSet = table.parents().iter().copied().filter(matters).collect();
+    let parents = numbering(variables, var, &kept);
+    let mut outcome = Outcome::first(variables.len());
+    Table::from_fn(parents.clone(), |row| {
+        for (parent, value) in parents.context(row) {
+            outcome[parent] = value;
+        }
+        table.at(&outcome).clone()
+    })
+}
+
+/// The net with the tables that a learner made for these variables.
+pub(crate) fn assemble(variables: &Variables, tables: impl IntoIterator<Item = Cpt>) -> CpNet {
+    CpNet::new(variables.clone(), tables.into_iter().collect())
+        .expect("a learner makes one table for each variable")
+}

@@ -1,0 +1,186 @@
+use cpnet_core::{CpNet, Variables};
+
+use crate::paper::PaperLearner;
+use crate::swap::SwapLearner;
+use crate::{Answer, DEFAULT_MAX_PARENTS, Error, Question, limits};
+
+/// A way of choosing questions and of turning the answers into a net.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Learner {
+    /// Asks the swap whose answer is most in doubt. It takes any domains and wrong answers.
+    #[default]
+    Swap,
+    /// Algorithms 1 and 2 of Guerin, Allen and Goldsmith (2013), for binary variables.
+    Paper {
+        /// The parameter q: how many answers each row needs before a table is accepted.
+        evidence: usize,
+        /// How outcomes are drawn.
+        queries: Queries,
+    },
+}
+
+impl Learner {
+    /// The paper's learner with adaptive queries and q = 6, the paper's best at ten variables.
+    pub const PAPER: Self = Self::Paper {
+        evidence: 6,
+        queries: Queries::Adaptive,
+    };
+}
+
+/// How the paper's learner draws two outcomes that differ in the variable at hand (Definition 4).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Queries {
+    /// Every other value is uniformly random.
+    Random,
+    /// The two outcomes also agree on the variables that the learner is confident of.
+    #[default]
+    Adaptive,
+}
+
+/// The settings of an [`Interview`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// The learner.
+    pub learner: Learner,
+    /// The most parents that a variable may get: the paper's parameter p.
+    pub max_parents: usize,
+    /// The most questions to ask.
+    pub budget: usize,
+    /// The seed of the learner's random choices.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            learner: Learner::default(),
+            max_parents: DEFAULT_MAX_PARENTS,
+            budget: 100_000,
+            seed: cpnet_core::DEFAULT_SEED,
+        }
+    }
+}
+
+/// What an [`Interview`] needs from a learner.
+pub(crate) trait Strategy: Send + Sync {
+    /// The next question, or `None` when the learner has no more.
+    fn ask(&mut self) -> Option<Question>;
+    /// Whether it can use the answer to this question, although it did not just ask it.
+    fn takes_unasked(&self, question: &Question) -> bool;
+    fn learn(&mut self, question: &Question, answer: Answer);
+    fn net(&self) -> CpNet;
+    fn settled(&self) -> usize;
+}
+
+/// A learner at work. The caller drives it: show the [`question`](Self::question), pass on the
+/// [`answer`](Self::answer), and take the [`net`](Self::net) at any time.
+///
+/// The same settings and answers always lead to the same questions, so the
+/// [`history`](Self::history) is all that must be stored to [`replay`](Self::replay) it later.
+pub struct Interview {
+    variables: Variables,
+    settings: Settings,
+    strategy: Box<dyn Strategy>,
+    history: Vec<(Question, Answer)>,
+    next: Option<Question>,
+}
+
+impl Interview {
+    /// Starts an interview about these variables.
+    pub fn new(variables: &Variables, settings: Settings) -> Result<Self, Error> {
+        limits::check(variables, settings.max_parents)?;
+        let mut strategy: Box<dyn Strategy> = match settings.learner {
+            Learner::Swap => Box::new(SwapLearner::new(variables, &settings)),
+            Learner::Paper { evidence, queries } => {
+                Box::new(PaperLearner::new(variables, &settings, evidence, queries)?)
+            }
+        };
+        Ok(Self {
+            variables: variables.clone(),
+            settings,
+            next: strategy.ask(),
+            strategy,
+            history: Vec::new(),
+        })
+    }
+
+    /// The open question, or `None` when the learner has finished or the budget is spent.
+    pub fn question(&self) -> Option<&Question> {
+        (self.next.as_ref()).filter(|_| self.history.len() < self.settings.budget)
+    }
+
+    /// Answers the open question.
+    pub fn answer(&mut self, answer: Answer) -> Result<(), Error> {
+        let question = self.question().ok_or(Error::Finished)?.clone();
+        self.replay(question, answer)
+    }
+
+    /// Takes a question and its answer from an earlier sitting, whatever the budget. The swap
+    /// learner takes any swap; the paper's takes only the question that it would ask now.
+    pub fn replay(&mut self, question: Question, answer: Answer) -> Result<(), Error> {
+        if self.next.as_ref() != Some(&question) && !self.strategy.takes_unasked(&question) {
+            return Err(Error::ForeignQuestion(self.history.len() + 1));
+        }
+        self.strategy.learn(&question, answer);
+        self.history.push((question, answer));
+        self.next = self.strategy.ask();
+        Ok(())
+    }
+
+    /// Takes back the last answer, if there is one, by replaying those before it.
+    pub fn undo(&mut self) -> Option<(Question, Answer)> {
+        let last = self.history.pop()?;
+        let mut earlier = Self::new(&self.variables, self.settings).expect("it started before");
+        for (question, answer) in self.history.drain(..) {
+            (earlier.replay(question, answer)).expect("it took these answers before");
+        }
+        *self = earlier;
+        Some(last)
+    }
+
+    /// Puts questions to `user` until there is none left, and returns the net.
+    pub fn run<E>(
+        &mut self,
+        mut user: impl FnMut(&Question) -> Result<Answer, E>,
+    ) -> Result<CpNet, E> {
+        while let Some(question) = self.question() {
+            let answer = user(question)?;
+            self.answer(answer).expect("a question is open");
+        }
+        Ok(self.net())
+    }
+
+    /// The best acyclic net for the answers so far.
+    pub fn net(&self) -> CpNet {
+        self.strategy.net()
+    }
+
+    /// The variables.
+    pub fn variables(&self) -> &Variables {
+        &self.variables
+    }
+
+    /// The questions answered so far, in order.
+    pub fn history(&self) -> &[(Question, Answer)] {
+        &self.history
+    }
+
+    /// The number of variables that the learner is confident of. A surprising answer can lower it.
+    pub fn settled(&self) -> usize {
+        self.strategy.settled()
+    }
+
+    /// Whether the learner has no more questions, as opposed to being stopped by the budget.
+    pub fn is_finished(&self) -> bool {
+        self.next.is_none()
+    }
+}
+
+impl std::fmt::Debug for Interview {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Interview")
+            .field("settings", &self.settings)
+            .field("answered", &self.history.len())
+            .finish_non_exhaustive()
+    }
+}

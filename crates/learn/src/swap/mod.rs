@@ -1,0 +1,149 @@
+//! The swap learner.
+//!
+//! Each variable has a posterior over its sets of parents, with the rows integrated out. The
+//! variables share what they learn about the rate of wrong answers, the usual number of parents
+//! and the edges that would close a cycle. The next question is the swap whose answer is most in
+//! doubt.
+
+mod answers;
+mod belief;
+mod choose;
+mod draft;
+mod evidence;
+mod posterior;
+mod prior;
+mod search;
+mod witness;
+
+use cpnet_core::{CpNet, Value, Var, Variables, rng};
+use itertools::Itertools;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use self::belief::Belief;
+use self::evidence::Swap;
+use self::prior::{Prior, Summary};
+use crate::family::assemble;
+use crate::interview::Strategy;
+use crate::structure::{Menu, Menus};
+use crate::{Answer, Question, Settings};
+
+/// How often, in as many answers as there are variables, some variable catches up with what the
+/// others have learned although it was not asked about.
+const TURNS: f64 = 10.0;
+
+pub(crate) struct SwapLearner {
+    variables: Variables,
+    max_parents: usize,
+    rng: ChaCha8Rng,
+    beliefs: Vec<Belief>,
+    summaries: Vec<Summary>,
+    /// The variable that caught up last.
+    turn: usize,
+}
+
+impl SwapLearner {
+    pub fn new(variables: &Variables, settings: &Settings) -> Self {
+        let mut rng = rng(settings.seed, 0);
+        Self {
+            variables: variables.clone(),
+            max_parents: settings.max_parents,
+            beliefs: (variables.vars())
+                .map(|var| Belief::new(variables, var, &mut rng))
+                .collect(),
+            summaries: vec![Summary::default(); variables.len()],
+            rng,
+            turn: 0,
+        }
+    }
+
+    fn prior(&self, var: Var) -> Prior {
+        let others = self.beliefs[var.index()].evidence.others().collect_vec();
+        Prior::new(&self.summaries, var, &others, self.max_parents)
+    }
+
+    fn revise(&mut self, var: Var) {
+        if !self.beliefs[var.index()].evidence.answers.is_empty() {
+            let prior = self.prior(var);
+            self.summaries[var.index()] = self.beliefs[var.index()].revise(&prior, &mut self.rng);
+        }
+    }
+
+    /// The swap with the most doubt for each answer about its variable so far. Plain doubt would
+    /// finish the large tables first, and leave a worse net if the user stopped early.
+    fn most_wished(&self) -> Option<(Var, &Swap)> {
+        let wishes = self
+            .beliefs
+            .iter()
+            .filter_map(|Belief { evidence, wish, .. }| {
+                let (swap, doubt) = wish.as_ref()?;
+                Some((
+                    doubt / (evidence.answers.len() + 1) as f64,
+                    evidence.var,
+                    swap,
+                ))
+            });
+        let (_, var, swap) = wishes.min_by(|a, b| b.0.total_cmp(&a.0))?;
+        Some((var, swap))
+    }
+}
+
+impl Strategy for SwapLearner {
+    fn ask(&mut self) -> Option<Question> {
+        let (var, swap) = self.most_wished()?;
+        let [mut first, mut second] = swap.values.map(|value| swap.context.with(var, value));
+        // Otherwise a habit of pressing one key would pass for a preference.
+        if self.rng.random() {
+            std::mem::swap(&mut first, &mut second);
+        }
+        Some(Question::Outcomes { first, second })
+    }
+
+    fn takes_unasked(&self, question: &Question) -> bool {
+        let fits = |outcome| self.variables.check(outcome).is_ok();
+        matches!(question, Question::Outcomes { first, second }
+            if fits(first) && fits(second) && first.differences(second).count() == 1)
+    }
+
+    fn learn(&mut self, question: &Question, answer: Answer) {
+        let Question::Outcomes { first, second } = question else {
+            return;
+        };
+        let Ok(var) = first.differences(second).exactly_one() else {
+            return;
+        };
+        let (values, answer) = if first[var] < second[var] {
+            ([first[var], second[var]], answer)
+        } else {
+            ([second[var], first[var]], answer.reversed())
+        };
+        let context = first.with(var, Value::new(0));
+        self.beliefs[var.index()]
+            .evidence
+            .push(Swap { context, values }, answer);
+        self.revise(var);
+        let count = self.variables.len();
+        if self.rng.random_bool((TURNS / count as f64).min(1.0)) {
+            self.turn = (self.turn + 1) % count;
+            self.revise(Var::new(self.turn));
+        }
+    }
+
+    fn net(&self) -> CpNet {
+        let menu = |belief: &Belief| vec![Menu::new(belief.candidates.clone())];
+        let menus = self.beliefs.iter().map(menu).collect_vec();
+        let lineup = Menus(&menus).best_lineup(0);
+        let tables = self.variables.vars().map(|var| {
+            let parents = &menus[var.index()][0].best(lineup.before(var)).parents;
+            self.beliefs[var.index()].table(parents, &self.prior(var))
+        });
+        assemble(&self.variables, tables)
+    }
+
+    fn settled(&self) -> usize {
+        self.beliefs
+            .iter()
+            .filter(|belief| belief.wish.is_none())
+            .count()
+    }
+}
