@@ -1,6 +1,6 @@
 //! Whether some outcome can be improved into itself.
 
-use cpnet_core::{Exhausted, Flip, Meter, Outcome, Value, ValueSet};
+use cpnet_core::{Agent, Budget, Exhausted, Flip, Meter, Outcome, Profile, Value, ValueSet};
 
 use crate::Solver;
 use crate::cnf::Cnf;
@@ -28,6 +28,23 @@ pub struct ImprovingCycle {
     pub outcome: Outcome,
     /// The flips.
     pub flips: Vec<Flip>,
+}
+
+/// The first agent whose net is inconsistent, or else the first for whose net that is unknown.
+/// `None` means that every net is consistent. The budget is for all agents together.
+pub fn inconsistent_agent(profile: &Profile, budget: Budget) -> Option<(Agent, Consistency)> {
+    if profile.graph().is_acyclic() {
+        return None;
+    }
+    let (meter, mut unknown) = (&mut budget.start(), None);
+    for agent in profile.agents() {
+        match Solver::new(&profile.net(agent)).improving_cycle(meter) {
+            Ok(None) => {}
+            Ok(Some(cycle)) => return Some((agent, Consistency::Inconsistent(cycle))),
+            Err(cause) => unknown = unknown.or(Some((agent, Consistency::Unknown(cause)))),
+        }
+    }
+    unknown
 }
 
 /// An improving cycle of a part: where it starts, and its flips.
@@ -227,7 +244,6 @@ fn as_loop(mut outcomes: Vec<Vec<Value>>) -> Loop {
 
 #[cfg(test)]
 mod tests {
-    use cpnet_core::Budget;
     use proptest::prelude::*;
     use testkit::Family;
 

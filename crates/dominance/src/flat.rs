@@ -135,6 +135,28 @@ impl<'a> Flat<'a> {
     pub fn rows(&self, x: usize) -> &[Order] {
         &self.rows[x]
     }
+
+    /// Marks the ancestors of the marked variables, but unmarks and goes no further at those that are
+    /// not to `keep`.
+    pub fn mark_ancestors(&self, marked: &mut [bool], keep: impl Fn(usize) -> bool) {
+        // One backward pass does it, except that a cycle leads to parents that the pass has left behind.
+        let mut behind = Vec::new();
+        for front in (0..self.len()).rev() {
+            marked[front] = marked[front] && keep(front);
+            let mut next = marked[front].then_some(front);
+            while let Some(x) = next {
+                for y in self.parents(x).iter().map(|parent| parent.var()) {
+                    if y < front {
+                        marked[y] = true;
+                    } else if !marked[y] && keep(y) {
+                        marked[y] = true;
+                        behind.push(y);
+                    }
+                }
+                next = behind.pop();
+            }
+        }
+    }
 }
 
 /// A dominance query by positions: can improving flips lead from `start` to `goal`?

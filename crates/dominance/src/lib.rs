@@ -39,7 +39,7 @@
 //! | Many answers, on all cores | [`Solver::answers`], [`Solver::verdicts`] |
 //! | Every dominance of a small net | [`Relation`] |
 //! | How much of a profile agrees | [`share`], [`shares`] |
-//! | Whether a cyclic net contradicts itself | [`Solver::consistency`] |
+//! | Whether a cyclic net contradicts itself | [`Solver::consistency`], [`inconsistent_agent`] |
 //! | The best outcomes | [`Solver::optimum`], [`Solver::undominated`], [`Solver::ranked`] |
 //! | The probability of a dominance in a PCP-net | [`pcp`] |
 
@@ -57,7 +57,7 @@ mod solver;
 mod undominated;
 
 pub use answer::{Answer, Obstacle, Reason, Verdict};
-pub use consistency::{Consistency, ImprovingCycle};
+pub use consistency::{Consistency, ImprovingCycle, inconsistent_agent};
 pub use ranking::RankingError;
 pub use relation::{Relation, TooManyOutcomes};
 pub use share::{Share, share, shares};

@@ -6,7 +6,6 @@ use cpnet_core::{Exhausted, Given, Meter, Optimum, Order, Outcome, Value, ValueS
 use crate::Solver;
 use crate::cnf::{Cnf, cover};
 use crate::part::Part;
-use crate::search::mark_ancestors;
 
 /// The values of a domain of this size that a row is content with.
 type Rule = fn(&Order, usize) -> ValueSet;
@@ -123,7 +122,7 @@ impl Knot {
         let fixed = |x: usize| given.get(net.vars()[x]);
         let closes_cycle = |x| net.parents(x).iter().any(|parent| parent.var() > x);
         let mut marked: Vec<bool> = (0..net.len()).map(closes_cycle).collect();
-        mark_ancestors(net, &mut marked, |x| fixed(x).is_none());
+        net.mark_ancestors(&mut marked, |x| fixed(x).is_none());
         let vars: Vec<usize> = (0..net.len()).filter(|&x| marked[x]).collect();
         let alive = |x| fixed(x).map_or(ValueSet::full(net.size(x)), ValueSet::single);
         let part = Part::new(net, &vars, alive, meter)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cpnet_core::{
     Budget, CpNet, Cpt, Exhausted, Given, Order, Outcome, Parents, Value, Var, Variables, rng,
 };
-use cpnet_dominance::{Consistency, RankingError, Solver};
+use cpnet_dominance::{Consistency, RankingError, Solver, inconsistent_agent};
 use proptest::prelude::*;
 use rand::RngExt;
 use testkit::Family;
@@ -67,6 +67,14 @@ proptest! {
             Consistency::Inconsistent(cycle) => prop_assert_eq!(net.check_flips(&cycle.outcome, &cycle.outcome, &cycle.flips), Ok(())),
             Consistency::Unknown(cause) => panic!("{cause}"),
         }
+    }
+
+    #[test]
+    fn the_first_inconsistent_agent_is_found(profile in Family { values: 2, ..Family::ANY }.profiles(4)) {
+        let expected = profile.agents().find(|&agent| !testkit::is_consistent(&profile.net(agent)));
+        let found = inconsistent_agent(&profile, Budget::UNLIMITED);
+        prop_assert!(found.iter().all(|(_, found)| matches!(found, Consistency::Inconsistent(_))));
+        prop_assert_eq!(found.map(|(agent, _)| agent), expected);
     }
 
     #[test]

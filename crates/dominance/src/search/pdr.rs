@@ -27,7 +27,10 @@ pub(crate) enum Reach {
 }
 
 /// Exhausted switches slow the solver down, so it is built anew after this many.
-const REBUILD_AFTER: usize = 500;
+const REBUILD_AFTER: usize = 200;
+
+/// Shortening a lemma stops when this many facts in a row had to stay.
+const MAX_FAILURES: usize = 3;
 
 /// A cube from all of whose outcomes the goal can be reached.
 struct Obligation {
@@ -234,17 +237,22 @@ impl Pdr<'_> {
     ) -> Result<usize, Exhausted> {
         let mut order = lemma.clone();
         order.sort_by_key(|&fact| self.uses[fact]);
+        let mut failures = 0;
         for dropped in order {
             let shorter: Facts = lemma
                 .iter()
                 .copied()
                 .filter(|&fact| fact != dropped)
                 .collect();
-            if shorter.len() < lemma.len()
-                && !self.holds_start(&shorter)
-                && let Some(core) = self.exclude(&shorter, frame, meter)?
-            {
-                lemma = core;
+            if shorter.len() == lemma.len() || self.holds_start(&shorter) {
+                continue;
+            }
+            match self.exclude(&shorter, frame, meter)? {
+                Some(core) => (lemma, failures) = (core, 0),
+                None => failures += 1,
+            }
+            if failures == MAX_FAILURES {
+                break;
             }
         }
         while frame + 1 < self.frames.len()

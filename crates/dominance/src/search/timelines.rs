@@ -20,6 +20,9 @@ use super::windows::{Event, Windows, spaced};
 use crate::flat::{Query, row_in};
 use crate::part::Step;
 
+/// The flips that a timeline should have if it can.
+const SPARE_FLIPS: usize = 8;
+
 /// The cost of a fault of weight 1 during repairs, where a flip costs up to 63.
 const FAULT: i64 = 1 << 10;
 
@@ -28,7 +31,7 @@ const NEVER: i64 = 1 << 32;
 
 /// A flip costs from 0 to 63, less a bonus of this much for each spare flip that a window is due.
 const BONUS_PER_SPARE: usize = 64;
-const MAX_BONUS: usize = 20;
+const MAX_BONUS: usize = 32;
 
 /// A weight grows by 1 and by one part in this many.
 const WEIGHT_GROWTH: u32 = 16;
@@ -40,8 +43,6 @@ pub(super) struct Timelines {
     lines: Vec<Vec<Event>>,
     /// How many of the active variables have a timeline.
     placed: usize,
-    /// The flips that a timeline should have if it can.
-    pub spare: usize,
     weights: Vec<u32>,
     /// Every variable with a fault, among others that have lost theirs.
     suspects: Vec<u32>,
@@ -53,7 +54,7 @@ pub(super) struct Timelines {
 
 impl Timelines {
     /// Forgets all timelines and weights.
-    pub fn reset(&mut self, variables: usize, spare: usize) {
+    pub fn reset(&mut self, variables: usize) {
         self.lines.resize_with(variables, Vec::new);
         self.lines.iter_mut().for_each(Vec::clear);
         self.weights.clear();
@@ -61,7 +62,11 @@ impl Timelines {
         self.is_suspect.clear();
         self.is_suspect.resize(variables, false);
         self.suspects.clear();
-        (self.placed, self.spare) = (0, spare);
+        self.placed = 0;
+    }
+
+    pub fn placed(&self) -> usize {
+        self.placed
     }
 
     /// How much trouble `x` has had: 0 if it never kept a fault.
@@ -70,7 +75,8 @@ impl Timelines {
     }
 
     /// Searches until every active variable has a timeline without faults, or until it has spent
-    /// `patience` steps on repairs without getting any further.
+    /// `patience` steps on repairs without getting any further. Then it gives the last variable
+    /// placed.
     pub fn search(
         &mut self,
         query: Query,
@@ -79,12 +85,12 @@ impl Timelines {
         patience: u64,
         rng: &mut impl Rng,
         meter: &mut Meter,
-    ) -> Result<bool, Exhausted> {
+    ) -> Result<Option<usize>, Exhausted> {
         let mut until = meter.spent().saturating_add(patience);
         loop {
             if self.suspects.is_empty() {
                 let Some(&x) = active.get(self.placed) else {
-                    return Ok(true);
+                    return Ok(None);
                 };
                 self.placed += 1;
                 self.look(query, x as usize, meter)?;
@@ -93,16 +99,18 @@ impl Timelines {
                 }
                 until = meter.spent().saturating_add(patience);
             } else if meter.spent() > until {
-                return Ok(false);
+                return Ok(Some(active[self.placed - 1] as usize));
             } else {
                 self.repair(query, bounds, active, rng, meter)?;
             }
         }
     }
 
-    /// Takes the timelines of a flip sequence.
+    /// Replaces the timelines of the placed variables by those of an improving flip sequence.
     pub fn load(&mut self, query: Query, path: impl Iterator<Item = Step>) {
-        self.reset(query.net.len(), 0);
+        let placed = self.placed;
+        self.reset(query.net.len());
+        self.placed = placed;
         let mut at = query.start.to_vec();
         for ((x, to), time) in path.zip(spaced()) {
             let row = row_in(query.net.parents(x), &at) as u32;
@@ -231,9 +239,10 @@ impl Timelines {
         }
         let viable_in = |windows| self.viable.get(windows).copied().unwrap_or(viable);
         let line = &mut self.lines[x];
+        line.clear();
         for (window, later) in windows.iter().zip((0..windows.len()).rev()) {
             loop {
-                let wanted = self.spare.saturating_sub(line.len());
+                let wanted = SPARE_FLIPS.saturating_sub(line.len());
                 let options = rows[window.row as usize].better_than(at)
                     & viable_in(later + usize::from(wanted > 0));
                 // Spare flips are spread over the windows that are left.
@@ -299,7 +308,7 @@ impl Timelines {
         meter.spend((self.view.windows.len() * alive.len() * alive.len()) as u64)?;
         self.shift_children(x, query.start[x], u32::wrapping_sub);
         // Some flips earn a little, so that a timeline keeps about its share of spare ones.
-        let bonus = (BONUS_PER_SPARE * self.spare / self.view.windows.len()).min(MAX_BONUS) as i64;
+        let bonus = (BONUS_PER_SPARE * SPARE_FLIPS / self.view.windows.len()).min(MAX_BONUS) as i64;
         let flip_cost = || i64::from(rng.next_u32() >> 26) - bonus;
         let fault = |y: usize| FAULT * i64::from(self.weights[y]);
         self.viterbi

@@ -1,0 +1,228 @@
+//! The stages of a search, from the cheapest to the complete one.
+
+use std::collections::BinaryHeap;
+
+use cpnet_core::{Budget, DEFAULT_SEED, Exhausted, Meter, rng};
+use rand::Rng;
+
+use super::Finding;
+use super::bounds::Bounds;
+use super::pdr::{Reach, reach};
+use super::timelines::Timelines;
+use crate::flat::Query;
+use crate::part::Part;
+
+/// The most cells in a grid of the flip bounds: at first, and for queries that stay open.
+const COARSE_GRID: usize = 32;
+const FINE_GRID: usize = 512;
+
+/// The steps that repairs may take without getting further, before the timelines start anew. It
+/// grows by one part in `PATIENCE_SHARE` of a round's effort.
+const PATIENCE: u64 = 20_000;
+const PATIENCE_SHARE: u64 = 64;
+
+/// The steps for timelines in the first round. Each round doubles them.
+const EFFORT: u64 = 60_000;
+
+/// The steps of the complete method for each step of timelines.
+const EXHAUST_RATIO: u64 = 16;
+
+/// The variables of the first part that the complete method tries.
+const SMALLEST_PART: usize = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Stages {
+    /// The variables that may have to flip, parents first.
+    pub active: Vec<u32>,
+    is_active: Vec<bool>,
+    pub bounds: Bounds,
+    pub timelines: Timelines,
+}
+
+impl Stages {
+    pub fn run(&mut self, query: Query, meter: &mut Meter) -> Result<Finding, Exhausted> {
+        if query.start == query.goal {
+            return Ok(Finding::Equal);
+        }
+        if let Some(x) = self.bound(query, COARSE_GRID, meter)? {
+            return Ok(Finding::Stuck(x));
+        }
+        let rng = &mut rng(DEFAULT_SEED, 0);
+        self.timelines.reset(query.net.len());
+        let Some(mut culprit) = self.place(query, PATIENCE, rng, meter)? else {
+            return Ok(Finding::Path);
+        };
+        if let Some(x) = self.bound(query, FINE_GRID, meter)? {
+            return Ok(Finding::Stuck(x));
+        }
+        // Timelines and the complete method take turns, since either may be the quicker by far.
+        let mut effort = EFFORT;
+        loop {
+            let (until, patience) = (
+                meter.spent().saturating_add(effort),
+                PATIENCE + effort / PATIENCE_SHARE,
+            );
+            while meter.spent() < until {
+                self.restart(query, culprit, meter)?;
+                match self.place(query, patience, rng, meter)? {
+                    Some(x) => culprit = x,
+                    None => return Ok(Finding::Path),
+                }
+            }
+            let steps = effort.saturating_mul(EXHAUST_RATIO);
+            if let Some(finding) = within(steps, meter, |meter| {
+                self.exhaust(query, patience, rng, meter)
+            })? {
+                return Ok(finding);
+            }
+            effort = effort.saturating_mul(2);
+        }
+    }
+
+    /// Finds the active variables and bounds their flips. Gives one that cannot reach its goal.
+    fn bound(
+        &mut self,
+        query: Query,
+        cells: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<usize>, Exhausted> {
+        self.reduce(query, |_, _| true);
+        let stuck = self.bounds.run(query, &self.active, cells, meter)?;
+        if stuck.is_none() {
+            self.reduce(query, |bounds, x| !bounds.is_frozen(x));
+        }
+        Ok(stuck)
+    }
+
+    /// Keeps the variables that differ and their ancestors, as far as they can flip at all. Nothing
+    /// needs the flips of any other (suffix fixing; Boutilier et al., 2004).
+    fn reduce(&mut self, query: Query, can_flip: impl Fn(&Bounds, usize) -> bool) {
+        self.is_active.clear();
+        self.is_active.extend(
+            query
+                .start
+                .iter()
+                .zip(query.goal)
+                .map(|(start, goal)| start != goal),
+        );
+        query
+            .net
+            .mark_ancestors(&mut self.is_active, |x| can_flip(&self.bounds, x));
+        self.active.clear();
+        self.active
+            .extend((0..query.net.len() as u32).filter(|&x| self.is_active[x as usize]));
+    }
+
+    /// Gives timelines to the active variables that have none. Gives the one at which that stalls.
+    fn place(
+        &mut self,
+        query: Query,
+        patience: u64,
+        rng: &mut impl Rng,
+        meter: &mut Meter,
+    ) -> Result<Option<usize>, Exhausted> {
+        self.timelines
+            .search(query, &self.bounds, &self.active, patience, rng, meter)
+    }
+
+    /// Drops the timelines, and moves a variable and its ancestors to the front, where nothing else
+    /// is in their way. After a few such moves a conflict shows among the first variables placed.
+    fn restart(
+        &mut self,
+        query: Query,
+        culprit: usize,
+        meter: &mut Meter,
+    ) -> Result<(), Exhausted> {
+        let mut first = vec![false; query.net.len()];
+        first[culprit] = true;
+        query.net.mark_ancestors(&mut first, |x| self.is_active[x]);
+        self.active.sort_by_key(|&x| !first[x as usize]);
+        self.timelines.reset(query.net.len());
+        meter.spend(query.net.len() as u64)
+    }
+
+    /// Runs the complete method on ever larger parts of the placed variables. If one cannot reach
+    /// its goal the query is false. If all of them together can, the timelines go on from there.
+    fn exhaust(
+        &mut self,
+        query: Query,
+        patience: u64,
+        rng: &mut impl Rng,
+        meter: &mut Meter,
+    ) -> Result<Finding, Exhausted> {
+        let mut size = SMALLEST_PART;
+        loop {
+            let mut vars = self.most_troubled_first(query);
+            let is_whole = vars.len() <= size + size / 4;
+            vars.truncate(if is_whole { vars.len() } else { size });
+            vars.sort_unstable();
+            let part = Part::new(query.net, &vars, |x| self.bounds.alive(x), meter)?;
+            match reach(
+                &part,
+                &part.project(query.start),
+                &part.project(query.goal),
+                meter,
+            )? {
+                Reach::Never(members) => {
+                    return Ok(Finding::Conflict(
+                        members.iter().map(|&member| vars[member]).collect(),
+                    ));
+                }
+                Reach::Path(path) if is_whole => {
+                    self.timelines
+                        .load(query, path.into_iter().map(|step| part.lift(step)));
+                    if self.place(query, patience, rng, meter)?.is_none() {
+                        return Ok(Finding::Path);
+                    }
+                }
+                Reach::Path(_) => size *= 2,
+            }
+        }
+    }
+
+    /// The placed variables and their active ancestors, by their trouble. Half of a variable's
+    /// trouble passes on to its parents.
+    fn most_troubled_first(&self, query: Query) -> Vec<usize> {
+        let trouble = |x| u64::from(self.timelines.trouble(x)) << 16;
+        let placed = self.active[..self.timelines.placed()]
+            .iter()
+            .map(|&x| x as usize);
+        let mut heap: BinaryHeap<_> = placed.map(|x| (trouble(x), x)).collect();
+        let (mut ranked, mut waiting) = (Vec::new(), self.is_active.clone());
+        while let Some((score, x)) = heap.pop() {
+            if std::mem::take(&mut waiting[x]) {
+                ranked.push(x);
+                let parents = query.net.parents(x).iter().map(|parent| parent.var());
+                heap.extend(
+                    parents
+                        .filter(|&y| waiting[y])
+                        .map(|y| (trouble(y) + score / 2, y)),
+                );
+            }
+        }
+        ranked
+    }
+}
+
+/// Does some work on a share of the budget. Running out of that share gives `None`.
+fn within<T>(
+    steps: u64,
+    meter: &mut Meter,
+    work: impl FnOnce(&mut Meter) -> Result<T, Exhausted>,
+) -> Result<Option<T>, Exhausted> {
+    let left = meter.remaining();
+    let mut share = Budget {
+        steps: Some(left.steps.map_or(steps, |left| left.min(steps))),
+        ..left
+    }
+    .start();
+    let result = work(&mut share);
+    meter.spend(share.spent())?;
+    match result {
+        Err(Exhausted::Steps) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests;
