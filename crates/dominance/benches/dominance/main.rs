@@ -1,0 +1,125 @@
+//! Times dominance queries on seeded families of nets, beside other solvers. See
+//! `docs/performance/dominance.md`.
+
+mod cases;
+mod circuit;
+mod report;
+mod solvers;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+use cases::{Case, Families};
+use report::Row;
+use solvers::{Contender, Run};
+
+/// Times dominance queries on seeded families of nets, beside other solvers.
+#[derive(Parser)]
+struct Options {
+    #[command(flatten)]
+    families: Families,
+    /// Takes the queries from a file, one a line in the form that --solver reads.
+    #[arg(long)]
+    input: Option<PathBuf>,
+    /// The seconds that a query may take. One that is not answered counts as this long.
+    #[arg(long, default_value_t = 1)]
+    limit: u32,
+    /// Leaves out ABC, which otherwise runs if it is installed.
+    #[arg(long)]
+    no_abc: bool,
+    /// Adds a solver, as NAME=COMMAND. The shell command reads one query on standard input and
+    /// prints `yes`, `no` or `unknown`, and then, if it times itself, the seconds.
+    #[arg(long, value_name = "NAME=COMMAND")]
+    solver: Vec<String>,
+    /// Also times this `cpnet` program and ABC as whole processes, by the wall clock.
+    #[arg(long, value_name = "PATH")]
+    program: Option<PathBuf>,
+    /// Where the cactus plot goes.
+    #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/dominance.svg"))]
+    plot: PathBuf,
+    /// Only the smallest nets.
+    #[arg(long)]
+    quick: bool,
+    /// Passed by `cargo bench`.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let mut options = Options::parse();
+    if options.quick {
+        options.families.variables = vec![10];
+    }
+    let abc = if options.no_abc {
+        None
+    } else {
+        Contender::abc()
+    };
+    let mut contenders = vec![Contender::Library];
+    contenders.extend(abc.clone());
+    for solver in &options.solver {
+        let (name, command) = solver
+            .split_once('=')
+            .context("--solver takes NAME=COMMAND")?;
+        contenders.push(Contender::Command {
+            name: name.to_owned(),
+            command: command.to_owned(),
+        });
+    }
+    let cases = match &options.input {
+        Some(path) => cases::read(path)?,
+        None => options.families.draw()?,
+    };
+    let (mut rows, mut ours, mut theirs) = (Vec::new(), 0.0, 0.0);
+    for (index, case) in cases.iter().enumerate() {
+        eprint!("\rnet {} of {}", index + 1, cases.len());
+        let from = rows.len();
+        run(case, &contenders, options.limit, &mut rows)?;
+        if let Some(program) = &options.program {
+            ours += solvers::time_program(program, case, options.limit)?;
+            theirs += rows[from..]
+                .iter()
+                .filter(|_| abc.is_some())
+                .map(|row| row.runs[1].wall)
+                .sum::<f64>();
+        }
+    }
+    eprintln!();
+    let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
+    report::print(&names, &rows);
+    if options.program.is_some() {
+        println!("\nWhole processes: cpnet {ours:.2} s");
+        abc.inspect(|_| {
+            println!(
+                "Whole processes: ABC {theirs:.2} s, {:.0} times as long",
+                theirs / ours
+            )
+        });
+    }
+    report::plot(&options.plot, &names, &rows, options.limit.into())?;
+    println!("\nCactus plot: {}", options.plot.display());
+    ensure!(rows.iter().all(Row::is_unanimous), "the solvers disagree");
+    Ok(())
+}
+
+fn run<'a>(
+    case: &'a Case,
+    contenders: &[Contender],
+    limit: u32,
+    rows: &mut Vec<Row<'a>>,
+) -> Result<()> {
+    for (kind, pair) in &case.queries {
+        let runs: Result<Vec<Run>> = contenders
+            .iter()
+            .map(|contender| contender.run(&case.net, pair, limit))
+            .collect();
+        rows.push(Row {
+            case,
+            kind,
+            runs: runs?,
+        });
+    }
+    Ok(())
+}
