@@ -25,6 +25,7 @@
 mod data;
 mod document;
 mod draft;
+mod draw;
 mod error;
 mod file;
 pub mod limits;
@@ -40,6 +41,7 @@ mod xml;
 
 pub use data::{Agents, Dataset, Observations, read_dataset, write_pairs};
 pub use document::{Cited, Document, read, read_all};
+pub use draw::{DrawError, Picture, svg};
 pub use error::{Error, Problem};
 pub use file::{Format, write_atomically};
 pub use model::{Model, write};

@@ -18,3 +18,12 @@ pub const MAX_PROBLEMS: usize = 100;
 
 /// The newest version of the RON and JSON schema, which is the one that is written.
 pub const FORMAT_VERSION: u64 = 1;
+
+/// The most variables in an SVG picture. DOT has no limit.
+pub const MAX_DRAWN_VARIABLES: usize = 150;
+
+/// The most edges in an SVG picture.
+pub const MAX_DRAWN_EDGES: usize = 450;
+
+/// The most outcomes in a picture of their graph.
+pub const MAX_DRAWN_OUTCOMES: u64 = 64;

@@ -6,7 +6,7 @@ use pcpnet::Distribution;
 /// One statement, which names every parent.
 pub struct Entry<'a> {
     parents: &'a Parents,
-    row: Row,
+    pub row: Row,
     /// Best first. Empty where the line only names the parents.
     pub ranking: Vec<Value>,
     pub probability: Option<&'a Fraction>,

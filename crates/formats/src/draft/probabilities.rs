@@ -1,6 +1,6 @@
 //! From lines with probabilities to a PCP-net's rows.
 
-use cpnet_core::{Fraction, Order, Parents, Row, Table, Value, Var, Variables};
+use cpnet_core::{Fraction, Order, Parents, Row, Table, Var, Variables};
 use pcpnet::{Distribution, DistributionError};
 
 use super::Claim;
@@ -90,25 +90,15 @@ fn distribution(
         }
         orders.push((order.clone(), chance.clone()));
     }
-    let made = match &orders[..] {
-        [(order, chance)] if size == 2 => {
-            let first_wins = order.prefers(Value::new(0), Value::new(1));
-            Distribution::binary(if first_wins {
-                chance.clone()
-            } else {
-                Fraction::ONE - chance
-            })
-        }
-        _ => Distribution::new(size, orders.clone()).or_else(|error| match error {
-            DistributionError::Sum(sum) if is_nearly_one(&sum) => Distribution::new(
-                size,
-                orders
-                    .into_iter()
-                    .map(|(order, chance)| (order, chance / &sum)),
-            ),
-            error => Err(error),
-        }),
-    };
+    let made = Distribution::stated(size, orders.clone()).or_else(|error| match error {
+        DistributionError::Sum(sum) if is_nearly_one(&sum) => Distribution::new(
+            size,
+            orders
+                .into_iter()
+                .map(|(order, chance)| (order, chance / &sum)),
+        ),
+        error => Err(error),
+    });
     made.map_err(|error| (Some(place), error.to_string()))
 }
 
