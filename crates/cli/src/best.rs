@@ -98,20 +98,14 @@ impl Args {
         let (budget, waiting) = (self.limits.budget(), spinner("searching"));
         let ranking = match self.top {
             Some(count) => net.most_probable_optima(count.get(), given, &budget)?,
+            None if self.all => net.most_probable_ties(MAX_RANKED, given, &budget)?,
             None => {
                 let best = net.most_probable_optimum(given, &budget)?;
-                if !self.all || best.optimum.rivals.is_empty() {
-                    drop(waiting);
-                    return printer.optimum(
-                        &best.optimum,
-                        Some(Chance::new(best.probability, best.proven)),
-                    );
-                }
-                let mut ranking = net.most_probable_optima(MAX_RANKED, given, &budget)?;
-                ranking
-                    .outcomes
-                    .retain(|ranked| ranked.probability == best.probability);
-                ranking
+                drop(waiting);
+                return printer.optimum(
+                    &best.optimum,
+                    Some(Chance::new(best.probability, best.proven)),
+                );
             }
         };
         drop(waiting);

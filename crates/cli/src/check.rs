@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use cpnet_core::{Budget, Cpt, Table, Var, Variables};
-use cpnet_dominance::{Consistency, ImprovingCycle, Solver};
+use cpnet_dominance::{Consistency, ImprovingCycle, Solver, inconsistent_agent};
 use cpnet_formats::Model;
 use serde_json::json;
 
@@ -119,20 +119,10 @@ fn consistency(model: &Model, budget: Budget) -> (Option<Consistency>, String) {
                 .filter(|found| !matches!(found, Consistency::Consistent));
             (found, "in the most probable induced net ".to_owned())
         }
-        Model::Profile(profile) => {
-            let mut worst = Consistency::Consistent;
-            for agent in profile.agents() {
-                match Solver::new(&profile.net(agent))
-                    .with_budget(budget)
-                    .consistency()
-                {
-                    Consistency::Consistent => {}
-                    found @ Consistency::Unknown(_) => worst = found,
-                    found => return (Some(found), format!("for `{}` ", profile.name(agent))),
-                }
-            }
-            (Some(worst), String::new())
-        }
+        Model::Profile(profile) => match inconsistent_agent(profile, budget) {
+            Some((agent, found)) => (Some(found), format!("for `{}` ", profile.name(agent))),
+            None => (Some(Consistency::Consistent), String::new()),
+        },
     }
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod convert;
 mod decide;
 mod dominates;
+mod draw;
 mod generate;
 mod input;
 mod learning;
@@ -41,6 +42,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Convert(convert::Args),
+    Draw(draw::Args),
     Best(best::Args),
     Dominates(dominates::Args),
     #[command(flatten)]
@@ -62,6 +64,7 @@ impl Command {
         match self {
             Self::Check(args) => args.run(out),
             Self::Convert(args) => args.run(out),
+            Self::Draw(args) => args.run(out),
             Self::Best(args) => args.run(out),
             Self::Dominates(args) => args.run(out),
             Self::Decide(command) => command.run(out),

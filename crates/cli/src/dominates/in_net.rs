@@ -3,9 +3,12 @@
 use std::io::Write;
 
 use anyhow::Result;
-use cpnet_core::{CpNet, Flip, Outcome, Pair};
+use cpnet_core::{CpNet, Flip, Outcome, Pair, Variables};
+use cpnet_dominance::pcp::Query;
 use cpnet_dominance::{Answer, Solver, Verdict};
-use cpnet_formats::Document;
+use cpnet_formats::{Cited, Document};
+use itertools::Itertools;
+use pcpnet::PcpNet;
 use serde::Serialize;
 
 use super::{Args, print_each};
@@ -28,65 +31,158 @@ struct Step<'a> {
     to: &'a str,
 }
 
-/// Answers in a net, whose statements `document` has if it was read from a file.
-pub fn run(
+/// A verdict, with its evidence if that was asked for.
+type Found = (Verdict, Option<Answer>);
+
+/// One net that answers queries.
+struct Net<'a> {
+    variables: &'a Variables,
+    method: Option<&'static str>,
+    verdict: &'a dyn Fn(&Outcome, &Outcome) -> Result<Verdict>,
+    /// What allows a flip from an outcome.
+    why: &'a dyn Fn(&Outcome, Flip) -> String,
+}
+
+pub fn of_cp_net(
     args: &Args,
     net: &CpNet,
-    document: Option<&Document>,
+    document: &Document,
     pairs: &[Pair],
     out: &mut Output,
 ) -> Result<Status> {
-    let solver = Solver::new(net).with_budget(args.limits.budget());
-    let results: Box<dyn Iterator<Item = _>> = if args.explain {
+    let (solver, variables) = (
+        Solver::new(net).with_budget(args.limits.budget()),
+        net.variables(),
+    );
+    let results: Box<dyn Iterator<Item = Result<Found>>> = if args.explain {
         Box::new(
             solver
                 .answers(pairs)
-                .map(|answer| answer.map(|answer| (answer.verdict(), Some(answer)))),
+                .map(|answer| Ok(with_evidence(answer?))),
         )
     } else {
-        Box::new(
-            solver
-                .verdicts(pairs)
-                .map(|verdict| verdict.map(|verdict| (verdict, None))),
-        )
+        Box::new(solver.verdicts(pairs).map(|verdict| Ok((verdict?, None))))
     };
-    let variables = net.variables();
-    print_each(pairs.len(), results, out, |position, result, out| {
-        let ((verdict, answer), pair) = (result?, &pairs[position]);
-        let (flips, reason) = match (&answer, verdict) {
-            (Some(Answer::Yes(flips)), _) => (Some(flips), None),
-            (Some(Answer::No(reason)), _) => (None, Some(reason.describe(variables))),
-            (_, Verdict::Unknown(cause)) => (None, Some(cause.to_string())),
-            _ => (None, None),
+    let why = |at: &Outcome, flip: Flip| {
+        let words = |cited: &Cited| {
+            let order = variables.describe_order(flip.var, &cited.statement.order);
+            let when = variables.describe_when(cited.statement.when.iter().copied());
+            format!("line {}: {order}{when}", cited.line)
         };
-        if out.json {
-            let step = |&Flip { var, to }| Step {
-                variable: variables.name(var),
-                to: variables.value_name(var, to),
+        document.support(at, flip).into_iter().map(words).join("; ")
+    };
+    let verdict = |better: &Outcome, worse: &Outcome| Ok(solver.verdict(better, worse)?);
+    Net {
+        variables,
+        method: None,
+        verdict: &verdict,
+        why: &why,
+    }
+    .print(args, pairs, results, out)
+}
+
+/// MP-dominance.
+pub fn of_most_probable(
+    args: &Args,
+    net: &PcpNet,
+    pairs: &[Pair],
+    out: &mut Output,
+) -> Result<Status> {
+    let (budget, variables) = (args.limits.budget(), net.variables());
+    let answer = |better: &Outcome, worse: &Outcome| {
+        anyhow::Ok(Query::new(net, better, worse)?.most_probable(&budget)?)
+    };
+    let results = pairs.iter().map(|pair| {
+        let (verdict, evidence) = with_evidence(answer(&pair.better, &pair.worse)?);
+        Ok((verdict, evidence.filter(|_| args.explain)))
+    });
+    let why = |at: &Outcome, Flip { var, .. }| {
+        let order = variables.describe_order(var, &net.most_probable_order(var, at));
+        let when = variables.describe_when(
+            net.table(var)
+                .parents()
+                .iter()
+                .map(|&parent| (parent, at[parent])),
+        );
+        format!("most probably {order}{when}")
+    };
+    let verdict = |better: &Outcome, worse: &Outcome| Ok(answer(better, worse)?.verdict());
+    Net {
+        variables,
+        method: Some("most-probable"),
+        verdict: &verdict,
+        why: &why,
+    }
+    .print(args, pairs, results, out)
+}
+
+fn with_evidence(answer: Answer) -> Found {
+    (answer.verdict(), Some(answer))
+}
+
+impl Net<'_> {
+    fn print(
+        &self,
+        args: &Args,
+        pairs: &[Pair],
+        results: impl Iterator<Item = Result<Found>>,
+        out: &mut Output,
+    ) -> Result<Status> {
+        let variables = self.variables;
+        print_each(pairs.len(), results, out, |position, result, out| {
+            let ((verdict, answer), pair) = (result?, &pairs[position]);
+            let (flips, reason) = match (&answer, verdict) {
+                (Some(Answer::Yes(flips)), _) => (Some(flips), None),
+                (Some(Answer::No(reason)), _) => (None, Some(reason.describe(variables))),
+                (_, Verdict::Unknown(cause)) => (None, Some(cause.to_string())),
+                _ => (None, None),
             };
-            let flips = flips.map(|flips| flips.iter().map(step).collect());
-            let method = document.is_none().then_some("most-probable");
-            out.object(&Line {
-                answer: word(verdict),
-                method,
-                flips,
-                reason,
-            })?;
-        } else {
-            let reason = reason
-                .map(|reason| format!(": {reason}"))
-                .unwrap_or_default();
-            writeln!(out, "{}{}{reason}", args.label(position), word(verdict))?;
-            if let Some(flips) = flips {
-                explain(net, document, &pair.worse, flips, out)?;
+            if out.json {
+                let step = |&Flip { var, to }| Step {
+                    variable: variables.name(var),
+                    to: variables.value_name(var, to),
+                };
+                let flips = flips.map(|flips| flips.iter().map(step).collect());
+                out.object(&Line {
+                    answer: word(verdict),
+                    method: self.method,
+                    flips,
+                    reason,
+                })?;
+            } else {
+                let reason = reason
+                    .map(|reason| format!(": {reason}"))
+                    .unwrap_or_default();
+                writeln!(out, "{}{}{reason}", args.label(position), word(verdict))?;
+                if let Some(flips) = flips {
+                    self.explain(&pair.worse, flips, out)?;
+                }
+                if args.queries.is_none() {
+                    let reverse = (self.verdict)(&pair.worse, &pair.better)?;
+                    writeln!(out, "{}", both_ways(pair, verdict, reverse))?;
+                }
             }
-            if args.queries.is_none() {
-                let reverse = solver.verdict(&pair.worse, &pair.better)?;
-                writeln!(out, "{}", both_ways(pair, verdict, reverse))?;
-            }
+            Ok(Status::open_if(matches!(verdict, Verdict::Unknown(_))))
+        })
+    }
+
+    /// Each flip with what allows it.
+    fn explain(&self, worse: &Outcome, flips: &[Flip], out: &mut Output) -> Result<()> {
+        writeln!(
+            out,
+            "  From the second outcome to the first, in {}:",
+            counted(flips.len(), "improving flip")
+        )?;
+        let mut at = worse.clone();
+        for (number, &flip) in (1..).zip(flips) {
+            let [from, to] =
+                [at[flip.var], flip.to].map(|value| self.variables.value_name(flip.var, value));
+            let (name, why) = (self.variables.name(flip.var), (self.why)(&at, flip));
+            writeln!(out, "  {number}. {name}: {from} → {to}  ({why})")?;
+            at[flip.var] = flip.to;
         }
-        Ok(Status::open_if(matches!(verdict, Verdict::Unknown(_))))
-    })
+        Ok(())
+    }
 }
 
 fn word(verdict: Verdict) -> &'static str {
@@ -110,50 +206,4 @@ fn both_ways(pair: &Pair, verdict: Verdict, reverse: Verdict) -> &'static str {
         (_, Verdict::No) => "The reverse does not hold.",
         (_, Verdict::Unknown(_)) => "Whether the reverse holds is unknown.",
     }
-}
-
-/// Each flip with the statements that allow it.
-fn explain(
-    net: &CpNet,
-    document: Option<&Document>,
-    worse: &Outcome,
-    flips: &[Flip],
-    out: &mut Output,
-) -> Result<()> {
-    let variables = net.variables();
-    writeln!(
-        out,
-        "  From the second outcome, {} to the first:",
-        counted(flips.len(), "improving flip")
-    )?;
-    let mut at = worse.clone();
-    for (number, &flip) in (1..).zip(flips) {
-        let (var, table) = (flip.var, net.table(flip.var));
-        let words = |order, when: String| variables.describe_order(var, order) + &when;
-        let why: Vec<String> = match document {
-            Some(document) => (document.support(&at, flip).iter())
-                .map(|cited| {
-                    let when = variables.describe_when(cited.statement.when.iter().copied());
-                    format!(
-                        "line {}: {}",
-                        cited.line,
-                        words(&cited.statement.order, when)
-                    )
-                })
-                .collect(),
-            None => vec![words(
-                table.at(&at),
-                variables.describe_when(table.parents().iter().map(|&p| (p, at[p]))),
-            )],
-        };
-        let [from, to] = [at[var], flip.to].map(|value| variables.value_name(var, value));
-        writeln!(
-            out,
-            "  {number}. {}: {from} → {to}  ({})",
-            variables.name(var),
-            why.join("; ")
-        )?;
-        at[var] = flip.to;
-    }
-    Ok(())
 }

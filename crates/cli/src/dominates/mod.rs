@@ -1,15 +1,17 @@
 mod in_net;
+mod in_pcp_net;
 mod in_profile;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use cpnet_core::Pair;
+use cpnet_dominance::pcp::Sampling;
 use cpnet_formats::{Document, Model};
 
 use crate::input;
-use crate::options::Limits;
+use crate::options::{Limits, Seed};
 use crate::output::{Output, Status, note, progress};
 
 /// Say whether, for how many, or how probably one outcome is preferred to another
@@ -34,19 +36,47 @@ pub struct Args {
     /// Show the flips behind a yes, and the reason for a no
     #[arg(long)]
     explain: bool,
+    /// How to answer for a PCP-net
+    #[arg(long, value_enum, default_value = "auto")]
+    method: MethodName,
+    /// Half the width that a sampled 95% interval may have
+    #[arg(long, default_value_t = Sampling::default().precision)]
+    precision: f64,
+    #[command(flatten)]
+    seed: Seed,
     #[command(flatten)]
     limits: Limits,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum MethodName {
+    /// Exact when that is cheap, and otherwise proven bounds with a sampled estimate
+    Auto,
+    /// The exact probability, or the bounds reached within the limits
+    Exact,
+    /// Proven bounds, at once
+    Bounds,
+    /// The bounds of Cornelio et al., where they hold
+    PaperBounds,
+    /// An estimate from random induced nets
+    Sample,
+    /// Yes or no, in the most probable induced net
+    MostProbable,
 }
 
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Status> {
         let document = input::load(&[&self.file])?;
         let pairs = self.pairs(&document)?;
-        match &document.model {
-            Model::CpNet(net) => in_net::run(&self, net, Some(&document), &pairs, out),
-            Model::Profile(profile) => in_profile::run(&self, profile, &pairs, out),
-            Model::PcpNet(_) => bail!("dominance in a PCP-net is not offered"),
+        if self.method != MethodName::Auto && !matches!(document.model, Model::PcpNet(_)) {
+            note("--method is for PCP-nets, and changes nothing here");
         }
+        match &document.model {
+            Model::CpNet(net) => in_net::of_cp_net(&self, net, &document, &pairs, out),
+            Model::PcpNet(net) => in_pcp_net::run(&self, net, &pairs, out),
+            Model::Profile(profile) => in_profile::run(&self, profile, &pairs, out),
+        }
+        .with_context(|| self.file.display().to_string())
     }
 
     fn pairs(&self, document: &Document) -> Result<Vec<Pair>> {
