@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cpnet_aggregate::{LeastSquares, Stop, least_squares, proportion};
+use cpnet_aggregate::{LeastSquares, least_squares, proportion};
 use cpnet_core::{Budget, Outcome, Table, Var};
 use pcpnet::{Distribution, PcpNet, PcpTable};
 
@@ -26,6 +26,11 @@ impl Election<'_> {
         Ok(fit.as_ref().map_err(Clone::clone)?)
     }
 
+    /// The LS aggregate, if this rule rests on it and the profile has one.
+    pub fn fit_behind(&self, rule: Rule) -> Option<&LeastSquares> {
+        matches!(rule, Rule::LsO | Rule::LsI).then(|| self.least_squares().ok())?
+    }
+
     pub(crate) fn aggregated(&self, rule: Rule) -> Result<Decision, Error> {
         if matches!(rule, Rule::PrO | Rule::PrI) {
             return self.optimum(rule, self.proportion()?, &self.budget);
@@ -33,7 +38,7 @@ impl Election<'_> {
         // Fits that tie are equally entitled, so the winners of all of them tie.
         let (fit, meter) = (self.least_squares()?, self.budget.start());
         let mut decision = self.optimum(rule, &fit.net, &self.budget)?;
-        decision.proven &= matches!(fit.stop, Stop::Optimal | Stop::Converged);
+        decision.proven &= fit.stop.is_finished();
         let along = |outcome: &Outcome| {
             self.order()
                 .iter()

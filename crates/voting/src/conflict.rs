@@ -74,6 +74,18 @@ fn evidence(table: &Cpt, parent: Var) -> impl Iterator<Item = Row> {
     first.into_iter().chain(second).filter(stated)
 }
 
+/// An indented line for each dependence.
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self
+            .dependences
+            .iter()
+            .map(|dependence| format!("  {dependence}"))
+            .collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
 impl fmt::Display for Dependence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let agents = crate::words::list(self.agents.iter());

@@ -42,8 +42,10 @@ mod conflict;
 mod election;
 mod error;
 mod plurality;
+mod report;
 mod review;
 mod rule;
+mod satisfaction;
 mod tally;
 pub mod words;
 
@@ -54,4 +56,5 @@ pub use election::Election;
 pub use error::Error;
 pub use review::{Review, Rival};
 pub use rule::{Decision, Rule, Support, UnknownRule};
+pub use satisfaction::Satisfaction;
 pub use tally::{Challenge, Tally};

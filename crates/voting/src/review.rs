@@ -9,7 +9,7 @@ use crate::{Comparison, Decision, Election, Error, Rule};
 pub struct Review {
     /// The decision under review.
     pub decision: Decision,
-    /// Each of [`Rule::ALL`] with its decision, or with why it does not apply.
+    /// Each rule with its decision, or with why it does not apply.
     pub rules: Vec<(Rule, Result<Decision, Error>)>,
     /// The outcomes that win under some rule, other than the winner under review.
     pub rivals: Vec<Rival>,
@@ -70,6 +70,17 @@ impl Election<'_> {
             rules: rules.into(),
             rivals,
         })
+    }
+}
+
+/// A decision on its own, compared with no other.
+impl From<Decision> for Review {
+    fn from(decision: Decision) -> Self {
+        Self {
+            rules: vec![(decision.rule, Ok(decision.clone()))],
+            decision,
+            rivals: Vec::new(),
+        }
     }
 }
 

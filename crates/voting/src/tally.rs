@@ -25,6 +25,13 @@ impl Tally {
             .filter(|value| Some(&self.votes[value.index()]) == most)
             .collect()
     }
+
+    /// The values, those with more weight first.
+    pub fn ranking(&self) -> Vec<Value> {
+        let mut values: Vec<Value> = Value::range(self.votes.len()).collect();
+        values.sort_by_key(|value| std::cmp::Reverse(&self.votes[value.index()]));
+        values
+    }
 }
 
 /// A motion to change one issue of an outcome, and the vote on it.

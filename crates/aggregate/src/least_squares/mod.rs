@@ -125,13 +125,20 @@ impl LeastSquares {
     }
 }
 
+impl Stop {
+    /// Whether the search ran its course, and was not cut short by a limit.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Optimal | Self::Converged)
+    }
+}
+
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Optimal => "it meets the lower bound, so it is optimal",
             Self::Converged => "it is the best of the local minima reached from every start",
             Self::IterationLimit => "it was still improving at the iteration limit",
-            Self::Budget => "the search ran out of time",
+            Self::Budget => "the search was cut short",
         })
     }
 }
