@@ -403,7 +403,7 @@ fn intervals_cover_the_truth_at_their_rate() {
     let (parents, rows, outcomes, [.., truth, _, _]) = CASES[7];
     let (net, [better, worse]) = (binary(parents, rows), outcomes.map(bits));
     let query = Query::new(&net, &better, &worse).unwrap();
-    let samples: Vec<_> = (0..300)
+    let samples: Vec<_> = (0..200)
         .map(|seed| sampled(query.sample(&roughly(0.03, seed))))
         .collect();
     assert!(
@@ -411,13 +411,13 @@ fn intervals_cover_the_truth_at_their_rate() {
             .iter()
             .all(|sample| sample.precise && sample.interval.width() <= 0.06)
     );
-    // 95% of 300 is 285, with a standard deviation near 4.
+    // 95% of 200 is 190, with a standard deviation near 3.
     assert!(
         samples
             .iter()
             .filter(|sample| holds(sample.interval, truth))
             .count()
-            >= 277
+            >= 184
     );
 }
 

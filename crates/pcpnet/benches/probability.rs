@@ -82,7 +82,7 @@ fn polytrees(options: &Options) -> Result {
         (10_000, 3, 10),
         (100_000, 3, 2),
         (1_000, 4, 10),
-        (30, 7, 20),
+        (30, 29, 2_000),
     ] {
         let generator = generator(Shape::Polytree, variables, parents, 2)?;
         print!("| {variables} | {parents} ");
@@ -220,8 +220,8 @@ fn rare(options: &Options) -> Result {
         let mut rng = rng(options.seed, 0);
         let (name, net) = match agents {
             None => (
-                "3 parents".to_owned(),
-                generator(Shape::Exact, variables, 3, 2)?.pcp_net(&mut rng)?,
+                "up to 3 parents".to_owned(),
+                generator(Shape::Paper, variables, 3, 2)?.pcp_net(&mut rng)?,
             ),
             Some(agents) => {
                 let profile =

@@ -13,7 +13,10 @@ pub const MAX_RANKED: usize = 10_000;
 
 /// Sums are listed where that takes at most this many additions, as listed tables give the
 /// better bounds.
-const MAX_LISTING_WORK: usize = 1 << 20;
+const MAX_LISTING_WORK: usize = 1 << 16;
+
+/// The most exact additions that go into finding the parents of a sum that change nothing.
+const MAX_EXACT_WORK: usize = 1 << 10;
 
 /// The outcome that is most likely to be optimal.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -217,13 +220,16 @@ impl<'a> Query<'a> {
     fn family(&self, family: usize, sizes: &[usize]) -> Vec<Factor> {
         let terms = self.net.table(self.free[family]).terms().iter();
         let mut factors: Vec<_> = terms.map(|term| self.factor(term, family)).collect();
-        if factors.len() > 1 {
+        let count = factors.len();
+        if count > 1 {
             let scope = Factor::union(&factors);
-            if mpe::entries(&scope, sizes).saturating_mul(factors.len()) <= MAX_LISTING_WORK {
+            if mpe::entries(&scope, sizes).saturating_mul(count) <= MAX_LISTING_WORK {
                 factors = vec![Factor::sum(scope, sizes, &factors)];
             }
         }
-        if let [factor] = &mut *factors {
+        if let [factor] = &mut *factors
+            && (count == 1 || count * factor.values.len() <= MAX_EXACT_WORK)
+        {
             self.drop_idle_parents(factor, family, sizes);
         }
         factors

@@ -1,8 +1,10 @@
 //! Exact dominance in a small part with any domains and any graph, by lazy branching.
 //!
-//! A row is split only on a flip that leads out of the outcomes already reached, towards the goal
-//! by the fewest flips that are still undecided. Sets of outcomes are bit sets. A branch that is
-//! too unlikely is left open, which gives bounds.
+//! The search works down the variables. At each *level* it looks for a way to the goal on which
+//! the flips of the variables so far are sure, and those of the later ones still possible, so a
+//! failure high up is found before any row below is split. It splits a row only on a flip that
+//! leads out of the outcomes already reached, by the fewest flips that are undecided. A branch
+//! that is too unlikely is left open, which gives bounds.
 
 use std::ops::Range;
 
@@ -10,6 +12,7 @@ use cpnet_core::{Exhausted, Meter, Outcome, Value, Var};
 use pcpnet::Probability;
 
 use super::query::Chances;
+use super::set::Set;
 use super::{Bounds, Query};
 
 /// Bounds that meet as the effort grows, unless the part has more than 4,096 outcomes.
@@ -19,13 +22,10 @@ pub(super) fn bounds(
     effort: u32,
     meter: &mut Meter,
 ) -> Result<Option<Bounds>, Exhausted> {
-    let outcomes = part
-        .iter()
-        .fold(1usize, |count, &var| count.saturating_mul(query.size(var)));
     let threshold = (0..effort).fold(Probability::new(1e-3), |threshold, _| {
         threshold * Probability::new(0.1)
     });
-    match outcomes {
+    match (Outcomes { query, part }).all().len() {
         ..=64 => Graph::<1>::new(query, part, meter)?
             .bounds(threshold, meter)
             .map(Some),
@@ -39,6 +39,40 @@ pub(super) fn bounds(
             .bounds(threshold, meter)
             .map(Some),
         _ => Ok(None),
+    }
+}
+
+/// The numbering of a part's outcomes, with its first variable changing fastest.
+#[derive(Clone, Copy)]
+struct Outcomes<'a> {
+    query: &'a Query<'a>,
+    part: &'a [Var],
+}
+
+impl Outcomes<'_> {
+    fn all(self) -> Range<usize> {
+        0..self.part.iter().fold(1usize, |count, &var| {
+            count.saturating_mul(self.query.size(var))
+        })
+    }
+
+    fn stride(self, var: Var) -> usize {
+        self.part
+            .iter()
+            .take_while(|&&earlier| earlier != var)
+            .map(|&earlier| self.query.size(earlier))
+            .product()
+    }
+
+    fn value(self, outcome: usize, var: Var) -> Value {
+        Value::new(outcome / self.stride(var) % self.query.size(var))
+    }
+
+    fn number(self, outcome: &Outcome) -> usize {
+        self.part
+            .iter()
+            .map(|&var| outcome[var].index() * self.stride(var))
+            .sum()
     }
 }
 
@@ -66,11 +100,11 @@ struct Row<const W: usize> {
 }
 
 /// What is still to do.
-enum Task<const W: usize> {
+enum Task {
     /// Leave a row these orders.
     Restrict(usize, Range<usize>),
-    /// Go on from these outcomes, with this probability of the branches taken.
-    Explore(Set<W>, Probability),
+    /// Go on at this level, with this probability of the branches taken.
+    Explore(usize, Probability),
 }
 
 /// The outcomes of a part, and the flips between them as far as they are decided.
@@ -78,6 +112,8 @@ struct Graph<const W: usize> {
     start: Set<W>,
     goal: Set<W>,
     moves: Vec<Move<W>>,
+    /// Where each variable's moves end.
+    levels: Vec<usize>,
     rows: Vec<Row<W>>,
     row_at: Vec<usize>,
     /// Moves applied that the meter has yet to count.
@@ -86,112 +122,107 @@ struct Graph<const W: usize> {
 
 impl<const W: usize> Graph<W> {
     fn new(query: &Query, part: &[Var], meter: &mut Meter) -> Result<Self, Exhausted> {
-        let mut strides = vec![1];
-        part.iter()
-            .for_each(|&var| strides.push(strides[strides.len() - 1] * query.size(var)));
-        let outcomes = 0..strides[part.len()];
-        let value =
-            |outcome: usize, x: usize| Value::new(outcome / strides[x] % query.size(part[x]));
-        let only = |outcome: &Outcome| {
-            Set::of([part
-                .iter()
-                .zip(&strides)
-                .map(|(&var, stride)| outcome[var].index() * stride)
-                .sum()])
-        };
+        let outcomes = Outcomes { query, part };
         let mut graph = Self {
-            start: only(query.worse),
-            goal: only(query.better),
+            start: Set::of([outcomes.number(query.worse)]),
+            goal: Set::of([outcomes.number(query.better)]),
             moves: Vec::new(),
+            levels: Vec::new(),
             rows: Vec::new(),
             row_at: Vec::new(),
             work: 0,
         };
-        for (x, &var) in part.iter().enumerate() {
-            let (first_move, first_row, row_at) =
-                (graph.moves.len(), graph.rows.len(), graph.row_at.len());
-            meter.spend(
-                (query.row_count(var)
-                    * (query.net.table(var).terms().len() + query.size(var).pow(2))
-                    * 32) as u64,
-            )?;
-            for from in Value::range(query.size(var)) {
-                let sources = Set::of(
-                    outcomes
-                        .clone()
-                        .filter(|&outcome| value(outcome, x) == from),
-                );
-                graph
-                    .moves
-                    .extend(
-                        Value::range(query.size(var))
-                            .filter(|&to| to != from)
-                            .map(|to| {
-                                let distance = (to.index() as isize - from.index() as isize)
-                                    * strides[x] as isize;
-                                Move {
-                                    from,
-                                    to,
-                                    distance,
-                                    sources,
-                                    sure: Set::EMPTY,
-                                    possible: Set::EMPTY,
-                                    row_at,
-                                }
-                            }),
-                    );
-            }
-            let table = query
-                .tabulate(var, |context| query.chances(var, context))
-                .map_err(|_| Exhausted::Memory)?;
-            graph.rows.extend(table.rows().iter().map(|orders| Row {
-                outcomes: Set::EMPTY,
-                moves: first_move..graph.moves.len(),
-                orders: orders.clone(),
-                left: 0..orders.len(),
-            }));
-            for outcome in outcomes.clone() {
-                let context = |parent| {
-                    value(
-                        outcome,
-                        part.iter().position(|&var| var == parent).unwrap_or(0),
-                    )
-                };
-                let row = first_row + table.parents().row_with(context).index();
-                graph.rows[row].outcomes.insert(outcome);
-                graph.row_at.push(row);
-            }
+        for &var in part {
+            let per_row = query.net.table(var).terms().len() + query.size(var).pow(2);
+            meter.spend((32 * query.row_count(var) * per_row + 64 * W * part.len()) as u64)?;
+            graph.add_moves(outcomes, var);
+            graph.add_rows(outcomes, var);
+            graph.levels.push(graph.moves.len());
         }
-        (0..graph.rows.len()).for_each(|row| graph.restrict(row, graph.rows[row].left.clone()));
+        for row in 0..graph.rows.len() {
+            meter.spend(std::mem::take(&mut graph.work) as u64)?;
+            graph.restrict(row, graph.rows[row].left.clone());
+        }
         Ok(graph)
+    }
+
+    fn add_moves(&mut self, outcomes: Outcomes, var: Var) {
+        let values = Value::range(outcomes.query.size(var));
+        for from in values.clone() {
+            let sources = Set::of(
+                outcomes
+                    .all()
+                    .filter(|&outcome| outcomes.value(outcome, var) == from),
+            );
+            self.moves
+                .extend(values.clone().filter(|&to| to != from).map(|to| Move {
+                    from,
+                    to,
+                    distance: (to.index() as isize - from.index() as isize)
+                        * outcomes.stride(var) as isize,
+                    sources,
+                    sure: Set::EMPTY,
+                    possible: Set::EMPTY,
+                    row_at: self.row_at.len(),
+                }));
+        }
+    }
+
+    fn add_rows(&mut self, outcomes: Outcomes, var: Var) {
+        let (query, first) = (outcomes.query, self.rows.len());
+        let moves = self.levels.last().map_or(0, |&end| end)..self.moves.len();
+        let table = query
+            .tabulate(var, |context| query.chances(var, context))
+            .expect("there are no more rows than outcomes");
+        self.rows.extend(table.rows().iter().map(|orders| Row {
+            outcomes: Set::EMPTY,
+            moves: moves.clone(),
+            orders: orders.clone(),
+            left: 0..orders.len(),
+        }));
+        for outcome in outcomes.all() {
+            let row = first
+                + table
+                    .parents()
+                    .row_with(|parent| outcomes.value(outcome, parent))
+                    .index();
+            self.rows[row].outcomes.insert(outcome);
+            self.row_at.push(row);
+        }
     }
 
     fn bounds(&mut self, threshold: Probability, meter: &mut Meter) -> Result<Bounds, Exhausted> {
         let (mut yes, mut open) = (Sum::default(), Sum::default());
-        let mut tasks = vec![Task::Explore(self.start, Probability::ONE)];
+        let mut tasks = vec![Task::Explore(0, Probability::ONE)];
         while let Some(task) = tasks.pop() {
-            meter.spend((4 + std::mem::take(&mut self.work) * W / 2) as u64)?;
-            let (reached, probability) = match task {
+            meter.spend((16 + std::mem::take(&mut self.work) * W) as u64)?;
+            let (level, probability) = match task {
                 Task::Restrict(row, left) => {
                     self.restrict(row, left);
                     continue;
                 }
-                Task::Explore(reached, probability) => (self.forwards(reached), probability),
+                Task::Explore(level, probability) => (level, probability),
             };
-            if reached.meets(self.goal) {
+            let goal = self.goal;
+            let mut levels =
+                (level..self.levels.len()).map(|level| (level, self.forwards(self.levels[level])));
+            let Some((level, reached)) = levels.find(|(_, reached)| !reached.meets(goal)) else {
                 yes.add(probability);
-            } else if let Some((row, step)) = self.next_flip(reached) {
-                if probability < threshold {
-                    open.add(probability);
-                    continue;
-                }
-                tasks.push(Task::Restrict(row, self.rows[row].left.clone()));
-                for (left, share) in self.split(row, step) {
-                    tasks.extend([
-                        Task::Explore(reached, probability * Probability::new(share)),
-                        Task::Restrict(row, left),
-                    ]);
-                }
+                continue;
+            };
+            let Some((row, step)) = self.next_flip(reached, self.levels[level]) else {
+                continue;
+            };
+            if probability < threshold {
+                open.add(probability);
+                continue;
+            }
+            tasks.push(Task::Restrict(row, self.rows[row].left.clone()));
+            for (left, share) in self.split(row, step) {
+                tasks.extend([
+                    Task::Explore(level, probability * Probability::new(share)),
+                    Task::Restrict(row, left),
+                ]);
             }
         }
         Ok(Bounds::new(yes.total(), yes.total() + open.total()))
@@ -228,24 +259,30 @@ impl<const W: usize> Graph<W> {
         row.left = left;
     }
 
-    /// These outcomes and all that sure flips lead to.
-    fn forwards(&mut self, from: Set<W>) -> Set<W> {
-        self.closure(from, |set, step| set.and(step.sure).shifted(step.distance))
+    /// The outcomes that can be reached, if moves from `strict` on need only be possible.
+    fn forwards(&mut self, strict: usize) -> Set<W> {
+        self.closure(self.start, strict, |set, from, distance| {
+            set.and(from).shifted(distance)
+        })
     }
 
-    /// These outcomes and all from which sure flips lead to them.
-    fn backwards(&mut self, to: Set<W>) -> Set<W> {
-        self.closure(to, |set, step| set.shifted(-step.distance).and(step.sure))
-    }
-
-    fn closure(&mut self, mut set: Set<W>, image: impl Fn(Set<W>, &Move<W>) -> Set<W>) -> Set<W> {
+    fn closure(
+        &mut self,
+        mut set: Set<W>,
+        strict: usize,
+        image: impl Fn(Set<W>, Set<W>, isize) -> Set<W>,
+    ) -> Set<W> {
         loop {
             let before = set;
             self.work += self.moves.len();
-            set = self
-                .moves
-                .iter()
-                .fold(set, |set, step| set.with(image(set, step), true));
+            for (number, step) in self.moves.iter().enumerate() {
+                let from = if number < strict {
+                    step.sure
+                } else {
+                    step.possible
+                };
+                set = set.with(image(set, from, step.distance), true);
+            }
             if set == before {
                 return set;
             }
@@ -253,13 +290,15 @@ impl<const W: usize> Graph<W> {
     }
 
     /// The row and the move of the first undecided flip on a way to the goal that has the fewest.
-    fn next_flip(&mut self, reached: Set<W>) -> Option<(usize, usize)> {
+    fn next_flip(&mut self, reached: Set<W>, strict: usize) -> Option<(usize, usize)> {
         let mut near = self.goal;
         loop {
-            near = self.backwards(near);
+            near = self.closure(near, strict, |set, from, distance| {
+                set.shifted(-distance).and(from)
+            });
             let mut nearer = near;
-            self.work += self.moves.len();
-            for (number, step) in self.moves.iter().enumerate() {
+            self.work += strict;
+            for (number, step) in self.moves[..strict].iter().enumerate() {
                 let sources = near.shifted(-step.distance).and(step.possible);
                 if let Some(outcome) = sources.and(reached).first() {
                     return Some((self.row_at[step.row_at + outcome], number));
@@ -295,58 +334,5 @@ impl Sum {
 
     fn total(&self) -> Probability {
         self.partial.iter().rev().copied().sum()
-    }
-}
-
-/// A set of outcomes, by their numbers.
-#[derive(Clone, Copy, PartialEq)]
-struct Set<const W: usize>([u64; W]);
-
-impl<const W: usize> Set<W> {
-    const EMPTY: Self = Self([0; W]);
-
-    fn of(outcomes: impl IntoIterator<Item = usize>) -> Self {
-        let mut set = Self::EMPTY;
-        outcomes.into_iter().for_each(|outcome| set.insert(outcome));
-        set
-    }
-
-    fn insert(&mut self, outcome: usize) {
-        self.0[outcome / 64] |= 1 << (outcome % 64);
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i] & other.0[i]))
-    }
-
-    /// This set with the members of `other` put in, or else taken out.
-    fn with(self, other: Self, member: bool) -> Self {
-        Self(std::array::from_fn(|i| {
-            if member {
-                self.0[i] | other.0[i]
-            } else {
-                self.0[i] & !other.0[i]
-            }
-        }))
-    }
-
-    fn meets(self, other: Self) -> bool {
-        self.and(other) != Self::EMPTY
-    }
-
-    fn first(self) -> Option<usize> {
-        let word = self.0.iter().position(|&word| word != 0)?;
-        Some(64 * word + self.0[word].trailing_zeros() as usize)
-    }
-
-    /// Each number moved by `distance`. Those that leave the range may come back at its other
-    /// end, so the caller masks them out before or after.
-    fn shifted(self, distance: isize) -> Self {
-        let (words, bits) = (distance.div_euclid(64), distance.rem_euclid(64) as u32);
-        let word = |i: isize| self.0[(i - words).rem_euclid(W as isize) as usize];
-        Self(std::array::from_fn(|i| {
-            ((u128::from(word(i as isize)) << 64 | u128::from(word(i as isize - 1))) << bits >> 64)
-                as u64
-        }))
     }
 }

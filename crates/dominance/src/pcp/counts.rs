@@ -137,3 +137,38 @@ impl<'a> Grid<'a> {
         (row, best)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use cpnet_core::Budget;
+
+    use super::*;
+
+    #[test]
+    fn unfinished_tables_bound_the_counts() {
+        let rows: Vec<_> = (1..=16)
+            .map(|row| [f64::from(row) / 17.0, 1.0 - f64::from(row) / 17.0])
+            .collect();
+        let run = |threshold| {
+            counts(
+                &rows,
+                &[1, 2, 1, 1],
+                4,
+                threshold,
+                &mut Budget::UNLIMITED.start(),
+            )
+            .unwrap()
+        };
+        let (all, some) = (run(0.0), run(1e-3));
+        let open: f64 = some.unfinished.iter().sum();
+        assert!(open > 0.0 && all.unfinished.iter().all(|&chance| chance == 0.0));
+        for count in 0..=4 {
+            let at_least = |chances: &[f64]| chances[count..].iter().sum::<f64>();
+            let (truth, found) = (at_least(&all.chances), at_least(&some.chances));
+            assert!(
+                found + at_least(&some.unfinished) <= truth + 1e-12
+                    && truth <= found + open + 1e-12
+            );
+        }
+    }
+}

@@ -41,12 +41,17 @@ mod estimate;
 mod exact;
 mod interval;
 mod lazy;
+mod method;
 mod most_probable;
 mod paper;
 mod polytree;
 mod query;
 mod sample;
+mod set;
+#[cfg(test)]
+mod tests;
 
 pub use estimate::{Bounds, Error, Estimate, Sample};
+pub use method::Method;
 pub use query::Query;
-pub use sample::{Method, Sampling};
+pub use sample::Sampling;

@@ -5,11 +5,7 @@ use pcpnet::Probability;
 use rayon::prelude::*;
 
 use super::draw::{Drawer, Workspace};
-use super::exact::scaled;
 use super::{Bounds, Error, Estimate, Query, Sample, interval};
-
-/// The steps that `auto` gives the exact methods: a fixed part, and so many for each variable.
-const CHEAP_STEPS: (u64, u64) = (30_000_000, 20_000);
 
 /// The steps after which the query on one net stays unknown.
 const TRIAL_STEPS: u64 = 20_000_000;
@@ -50,59 +46,7 @@ impl Default for Sampling {
     }
 }
 
-/// A way to find the probability of a dominance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Method {
-    /// [`Query::auto`].
-    #[default]
-    Auto,
-    /// [`Query::exact`].
-    Exact,
-    /// [`Query::bounds`].
-    Bounds,
-    /// [`Query::paper_bounds`].
-    PaperBounds,
-    /// [`Query::sample`].
-    Sample,
-}
-
 impl Query<'_> {
-    /// The result of a method that is chosen at run time.
-    pub fn estimate(&self, method: Method, sampling: &Sampling) -> Result<Estimate, Error> {
-        match method {
-            Method::Auto => self.auto(sampling),
-            Method::Exact => Ok(self.exact(&sampling.budget)),
-            Method::Bounds => Ok(Estimate::Bounded(self.bounds())),
-            Method::PaperBounds => self.paper_bounds().map(Estimate::Bounded),
-            Method::Sample => self.sample(sampling),
-        }
-    }
-
-    /// The exact probability when that is cheap. Otherwise proven bounds, and an estimate that
-    /// samples only the parts of the query that stayed open.
-    pub fn auto(&self, sampling: &Sampling) -> Result<Estimate, Error> {
-        sampling.check()?;
-        let mut meter = sampling.budget.start();
-        let cheap =
-            CHEAP_STEPS.0 + CHEAP_STEPS.1 * self.parts.iter().map(Vec::len).sum::<usize>() as u64;
-        let half = scaled(sampling.budget, 0.5);
-        let mut share = Budget {
-            steps: Some(half.steps.map_or(cheap, |steps| steps.min(cheap))),
-            ..half
-        }
-        .start();
-        let parts = self.refined(&mut share);
-        match (self.conclude(&parts), meter.spend(share.spent())) {
-            (Estimate::Bounded(bounds), Ok(())) => {
-                Ok(match self.draw(&parts, sampling, &mut meter) {
-                    Ok(sample) if sample.nets > 0 => Estimate::Sampled(sample),
-                    _ => Estimate::Bounded(bounds),
-                })
-            }
-            (estimate, _) => Ok(estimate),
-        }
-    }
-
     /// An estimate from random induced nets, drawn on all cores.
     ///
     /// Only nets in which each variable that differs has a row to flip in are drawn, and the chance
@@ -123,7 +67,7 @@ impl Query<'_> {
 
     /// The interval comes from fresh trials whose number is fixed beforehand. Stopping as soon as
     /// it looked narrow enough would make it cover less often than it claims.
-    fn draw(
+    pub(super) fn draw(
         &self,
         parts: &[Bounds],
         sampling: &Sampling,
@@ -178,7 +122,7 @@ impl Query<'_> {
 }
 
 impl Sampling {
-    fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&self) -> Result<(), Error> {
         (self.precision > 0.0).then_some(()).ok_or(Error::Precision)
     }
 }

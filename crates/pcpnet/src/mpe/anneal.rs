@@ -67,7 +67,7 @@ impl<'a> Walk<'a> {
         self.readers
             .iter()
             .flatten()
-            .map(|(_, list)| 2 + list.len() as u64)
+            .map(|(_, list)| 8 + list.len() as u64)
             .sum::<u64>()
             + 1
     }

@@ -31,7 +31,7 @@ use tree::Tree;
 const FIRST_TABLE: usize = 1 << 7;
 
 /// From round to round, tables grow by this factor.
-const GROWTH: usize = 4;
+const GROWTH: usize = 8;
 
 /// The exact probability of a family, given each variable's value.
 pub(crate) type Exact<'a> = &'a dyn Fn(usize, &dyn Fn(usize) -> usize) -> Fraction;
@@ -87,17 +87,18 @@ impl Rounds<'_> {
         loop {
             let tree = Tree::new(self.problem, table);
             let mut costs = Costs::new(self.problem, &self.best[0]);
+            // The first round may well be exact, and then diffusion gains nothing.
             if steps > 0 {
-                diffusion::diffuse(&mut costs.factors, &self.problem.sizes, 10);
+                diffusion::diffuse(&mut costs.factors, &self.problem.sizes, &mut self.meter)?;
             }
             let buckets = Buckets::new(self.problem, &tree, costs, table, &mut self.meter)?;
             steps = steps
                 .saturating_mul(2)
-                .max(1 + (buckets.entries / 4) as u64);
+                .max(1 + (buckets.entries / 2) as u64);
             let Err(stop) = self.search(&tree, &buckets, steps) else {
                 return Ok(());
             };
-            self.improve(steps / 4);
+            self.improve(steps.saturating_mul(3));
             self.meter.spend(1)?;
 
             // Half of the memory is for the tables, and half for the search.

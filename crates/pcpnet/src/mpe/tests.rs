@@ -64,13 +64,15 @@ proptest! {
 
     #[test]
     fn search_agrees_with_listing_under_any_bound(
-        seed: u64, table in 1..40usize, sweeps in 0..3usize, keep in 1..12usize, ties_only: bool,
+        seed: u64, table in 1..40usize, diffused: bool, keep in 1..12usize, ties_only: bool,
     ) {
         let (problem, goal) = (problem(&mut rng(seed, 0)), Goal { keep, ties_only });
         let (exact, mut meter) = (exact(&problem), Budget::UNLIMITED.start());
         let tree = Tree::new(&problem, table);
         let mut costs = Costs::new(&problem, &vec![0; problem.sizes.len()]);
-        diffusion::diffuse(&mut costs.factors, &problem.sizes, sweeps);
+        if diffused {
+diffusion::diffuse(&mut costs.factors, &problem.sizes, &mut meter).unwrap();
+}
         let buckets = Buckets::new(&problem, &tree, costs, table, &mut meter).unwrap();
         let search = Search::new(&problem, &tree, &buckets, &exact, goal);
         let (found, proof) = search.run(f64::INFINITY, u64::MAX, &mut meter);

@@ -1,9 +1,9 @@
 use cpnet_core::{Fraction, Order, Value};
-use pcpnet::{Distribution, DistributionError, MAX_ORDERS, Probability};
+use pcpnet::{Distribution, DistributionError, MAX_ORDERS, PcpNet, Probability};
 use proptest::prelude::*;
 use testkit::Family;
 
-use crate::nets::{close, summed};
+use crate::nets::{binary, close, summed};
 
 fn chain(values: &[usize]) -> Order {
     Order::chain(&values.iter().copied().map(Value::new).collect::<Vec<_>>()).unwrap()
@@ -106,4 +106,35 @@ proptest! {
         prop_assert!(close(-(p * q).ln(), a + b + 2.0));
         prop_assert_eq!(p < q, a > b);
     }
+}
+
+#[test]
+fn the_builder_fills_in_reverse_orders_and_names_a_bad_row() {
+    let start = PcpNet::builder()
+        .variable("x0", ["0", "1"])
+        .variable("x1", ["0", "1"])
+        .prefer("x0", ["1", "0"], "1/3")
+        .prefer_when("x1", [("x0", "0")], ["0", "1"], 0.25);
+    let whole = start.clone().prefer_when("x1", [("x0", "1")], ["1"], 1);
+    assert_eq!(
+        whole.clone().build(),
+        Ok(binary([
+            (vec![], vec!["2/3"]),
+            (vec![0], vec!["0.25", "0"])
+        ]))
+    );
+
+    let fault = |builder: pcpnet::PcpNetBuilder| builder.build().unwrap_err().to_string();
+    assert_eq!(
+        fault(start),
+        "in the row of `x1` for [x0=1], the probabilities add up to 0, not 1"
+    );
+    assert_eq!(
+        fault(whole.clone().prefer("x1", ["0", "1"], 0.5)),
+        "in the row of `x1` for [x0=0], the same order has two probabilities"
+    );
+    assert_eq!(
+        fault(whole.prefer("x0", ["0", "1"], "often")),
+        "`often` is not a probability such as 0.25 or 1/3"
+    );
 }
