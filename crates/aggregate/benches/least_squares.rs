@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use clap::Parser;
-use cpnet_aggregate::{Stop, least_squares};
+use cpnet_aggregate::{LeastSquares, Stop, least_squares};
 use cpnet_core::{Budget, Outcome, Profile, Value, rng};
 use cpnet_generate::{Generator, Shape, Spec};
 use pcpnet::PcpNet;
@@ -62,9 +62,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (mut peer_seconds, mut above, mut below) = (0.0, 0f64, 0f64);
         for trial in 0..profiles {
             let profile = generator.profile(options.agents, &mut rng(options.seed, trial))?;
-            let start = Instant::now();
-            let fit = least_squares(&profile, &Budget::UNLIMITED)?;
-            seconds += start.elapsed().as_secs_f64();
+            let (fit, time) = timed(&profile)?;
+            seconds += time;
             gap += fit.objective - fit.lower_bound;
             optimal += u64::from(fit.stop == Stop::Optimal);
             fitted += fit.fitted.len();
@@ -95,6 +94,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     peer.map(|mut peer| peer.wait()).transpose()?;
     Ok(())
+}
+
+/// The fit, and the seconds of the quickest of three runs, which leaves out interruptions.
+fn timed(profile: &Profile) -> Result<(LeastSquares, f64), Box<dyn Error>> {
+    let run = || {
+        let start = Instant::now();
+        least_squares(profile, &Budget::UNLIMITED).map(|fit| (fit, start.elapsed().as_secs_f64()))
+    };
+    let (fit, first) = run()?;
+    Ok((fit, first.min(run()?.1).min(run()?.1)))
 }
 
 /// The value that each agent prefers in each row of the union graph.

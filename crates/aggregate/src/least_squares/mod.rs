@@ -9,6 +9,7 @@ mod descent;
 mod problem;
 mod sample;
 mod search;
+mod starts;
 
 use std::fmt;
 

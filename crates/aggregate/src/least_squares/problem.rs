@@ -108,3 +108,26 @@ impl Problem {
         Some((full, point.q.push(0.9 * point.q[group] + 0.02)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::chart::Chart;
+    use super::*;
+
+    #[test]
+    fn freeing_one_row_of_a_group_scales_every_net_alike() {
+        let net = |rows| Observed {
+            rows: FixedBitSet::with_capacity_and_blocks(4, [rows]),
+            frequency: 1.0 / 3.0,
+        };
+        let grouped = Problem::new(&[net(0b0000), net(0b0111), net(0b1000)]);
+        assert_eq!(grouped.sizes.as_slice(), [3.0, 1.0]);
+        let (chart, position) = Chart::new(&grouped, 0, &vec![0.5, 0.7].into());
+        let (full, _) = grouped.ungrouped(&chart.point(&position)).unwrap();
+        assert_eq!(full.groups, [2, 0, 0, 1]);
+        // Odds of 2, 2 and 1/4 multiply to 1, as those of three halves do.
+        let scaled = Chart::new(&full, 0, &vec![2.0 / 3.0, 0.7, 0.2].into()).1.fp;
+        let factor = (4.0 / 9.0 * 0.2) / 0.125;
+        assert!((scaled - position.fp * factor).amax() < 1e-12);
+    }
+}

@@ -1,20 +1,23 @@
 //! The search for the best of the objective's many local minima.
 
-use cpnet_core::Meter;
-use nalgebra::DVector;
+use cpnet_core::{Exhausted, Meter};
 
 use super::Stop;
 use super::bound::Leader;
 use super::chart::Chart;
 use super::descent::{End, descend};
 use super::problem::{Observed, Point, Problem};
+use super::starts::{NEIGHBOURS, Start, Starts};
 
 /// Costs that differ by less than this share count as equal.
 const TIE: f64 = 1e-9;
-/// Every start is followed to this tolerance, and those that end near the best are followed on.
-const ROUGH: f64 = 1e-3;
-const NEAR_BEST: f64 = 0.1;
+/// Every start is followed to this tolerance.
+const ROUGH: f64 = 1e-2;
+/// In each later round, the ends within some share of their gain of the best go on to a tolerance.
+const ROUNDS: [(f64, f64); 3] = [(0.1, 1e-5), (1e-2, 1e-8), (1e-5, FINE)];
 const FINE: f64 = 1e-15;
+/// The most starts amid several nets.
+const MIXTURES: usize = 40;
 /// Large profiles get fewer starts: about this much divided by the cost of one evaluation.
 const START_ALLOWANCE: usize = 1 << 23;
 const FEWEST_STARTS: usize = 8;
@@ -27,6 +30,7 @@ pub(super) struct Minimum {
     pub point: Point,
     /// The group of each row.
     pub groups: Vec<usize>,
+    converged: bool,
 }
 
 pub(super) struct Found {
@@ -43,29 +47,42 @@ struct Prospect {
     floor: f64,
     /// The cost there that the bound cannot rule out; lower is more promising.
     promise: f64,
-    nearest: Option<usize>,
+    /// The few other nets that differ from it least, nearest first.
+    neighbours: Vec<usize>,
 }
 
-/// Searches from PR, from one half, near each net, and between each net and its nearest neighbour,
-/// leaving out the starts that the bound shows to be hopeless. `nets` come heaviest first.
+/// Descends from every start that the bound does not show to be hopeless. `nets` come heaviest first.
 pub(super) fn search(nets: &[Observed], problem: &Problem, meter: &mut Meter) -> Found {
-    let mut search = Search::new(problem);
-    search.follow(0, &search.near(0));
+    let (mut search, starts) = (
+        Search {
+            problem,
+            ends: Vec::new(),
+            best: f64::INFINITY,
+        },
+        Starts::new(problem),
+    );
+    search.follow(&starts.near(0), ROUGH);
     let mut prospects = prospects(nets, problem, search.within(TIE));
     let floor = prospects
         .iter()
         .map(|prospect| prospect.floor)
         .fold(f64::INFINITY, f64::min);
     prospects.sort_by(|a, b| a.promise.total_cmp(&b.promise));
-    prospects.truncate((START_ALLOWANCE / problem.dissent.len().max(1)).max(FEWEST_STARTS));
+    let allowed = (START_ALLOWANCE / problem.dissent.len().max(1)).max(FEWEST_STARTS);
+    prospects.truncate(allowed);
 
-    let interrupted = search.follow_all(&prospects, floor, meter).is_err();
-    let (minima, converged) = search.finish();
+    let interrupted = search
+        .explore(&starts, &prospects, allowed.min(MIXTURES), meter)
+        .is_err();
+    ROUNDS
+        .into_iter()
+        .for_each(|(reach, tolerance)| search.refine(reach, tolerance));
+    let minima = search.finish();
     let cost = minima[0].point.cost;
     let stop = match () {
         () if interrupted => Stop::Budget,
         () if cost - floor <= TIE * cost.abs() => Stop::Optimal,
-        () if converged => Stop::Converged,
+        () if minima[0].converged => Stop::Converged,
         () => Stop::IterationLimit,
     };
     Found {
@@ -86,14 +103,14 @@ fn prospects(nets: &[Observed], problem: &Problem, best: f64) -> Vec<Prospect> {
         let mut leader = Leader::new(nets, net, &distances);
         let bound = leader.refine([best + constant, lowest]);
         lowest = lowest.min(bound);
-        let nearest = (0..nets.len())
-            .filter(|&other| other != net)
-            .min_by_key(|&other| distances[other]);
+        let mut by_distance: Vec<usize> = (0..nets.len()).collect();
+        by_distance.sort_by_key(|&other| distances[other]);
+        let neighbours = by_distance[1..].iter().copied().take(NEIGHBOURS).collect();
         Prospect {
             net,
             floor: bound - constant,
             promise: leader.ceiling,
-            nearest,
+            neighbours,
         }
     };
     (0..nets.len()).map(prospect).collect()
@@ -101,162 +118,145 @@ fn prospects(nets: &[Observed], problem: &Problem, best: f64) -> Vec<Prospect> {
 
 struct Search<'a> {
     problem: &'a Problem,
-    /// 1 for each group on which some nets differ.
-    disputed: DVector<f64>,
     ends: Vec<End>,
     best: f64,
 }
 
-impl<'a> Search<'a> {
-    fn new(problem: &'a Problem) -> Self {
-        let disputed = problem
-            .dissent
-            .column_sum()
-            .map(|rows| f64::from(rows > 0.0));
-        Self {
-            problem,
-            disputed,
-            ends: Vec::new(),
-            best: f64::INFINITY,
-        }
-    }
-
+impl Search<'_> {
     /// The best cost so far, worsened by a share of itself.
     fn within(&self, share: f64) -> f64 {
         self.best + share * self.best.abs()
     }
 
-    fn follow_all(
+    fn explore(
         &mut self,
+        starts: &Starts,
         prospects: &[Prospect],
-        floor: f64,
+        mixtures: usize,
         meter: &mut Meter,
-    ) -> Result<(), cpnet_core::Exhausted> {
-        let problem = self.problem;
-        let steps = STEPS_PER_CELL * problem.dissent.len() as u64;
-        for &Prospect {
-            net,
-            floor,
-            nearest,
-            ..
-        } in prospects
-        {
-            // The start near a net is also worth following for the sake of a tie.
-            if net > 0 && floor <= self.within(TIE) {
+    ) -> Result<(), Exhausted> {
+        let steps = STEPS_PER_CELL * self.problem.dissent.len() as u64;
+        for prospect in prospects.iter().filter(|prospect| prospect.net > 0) {
+            // A start near a net is also worth following for the sake of a tie.
+            if prospect.floor <= self.within(TIE) {
                 meter.spend(steps)?;
-                self.follow(net, &self.near(net));
-            }
-            if let Some(other) = nearest.filter(|_| floor < self.within(-TIE)) {
-                meter.spend(steps)?;
-                let differing = (problem.corner(net) - problem.corner(other)).abs();
-                self.follow(net, &self.doubting(net, &differing));
+                self.follow(&starts.near(prospect.net), ROUGH);
             }
         }
-        for start in [
-            problem.proportions(),
-            self.disputed.map(|disputed| 1.0 - disputed / 2.0),
-        ] {
-            // Where no net has any probability to speak of, there is no slope to follow.
-            let (likeliest, most) = Chart::new(problem, 0, &start).1.fp.argmax();
-            if floor < self.within(-TIE) && most > 1e-4 * problem.frequencies[likeliest] {
-                meter.spend(steps)?;
-                self.follow(likeliest, &start);
-            }
+        let hopeful: Vec<_> = prospects
+            .iter()
+            .filter(|prospect| prospect.floor < self.within(-TIE))
+            .collect();
+        let circles = hopeful
+            .iter()
+            .map(|prospect| (prospect.net, &prospect.neighbours[..]));
+        let central = (!hopeful.is_empty())
+            .then(|| starts.central())
+            .into_iter()
+            .flatten();
+        for start in starts
+            .amid(circles, 0.05 * self.best.abs())
+            .take(mixtures)
+            .chain(central)
+        {
+            meter.spend(steps)?;
+            self.follow(&start, ROUGH);
         }
         Ok(())
     }
 
-    fn near(&self, net: usize) -> DVector<f64> {
-        self.doubting(net, &self.disputed)
-    }
-
-    /// The point that gives a net just its frequency, spread evenly over the marked groups, unless
-    /// that would take them past a half.
-    fn doubting(&self, net: usize, marked: &DVector<f64>) -> DVector<f64> {
-        let agreement = self.problem.frequencies[net]
-            .powf(marked.dot(&self.problem.sizes).recip())
-            .max(0.5);
-        self.problem.corner(net).zip_map(marked, |side, marked| {
-            (side - marked * (1.0 - agreement)).abs()
-        })
-    }
-
-    fn follow(&mut self, leader: usize, start: &DVector<f64>) {
-        let end = descend(Chart::new(self.problem, leader, start), ROUGH);
+    fn follow(&mut self, start: &Start, tolerance: f64) {
+        let end = descend(Chart::new(self.problem, start.leader, &start.q), tolerance);
         self.best = self.best.min(end.point.cost);
         self.ends.push(end);
     }
 
-    /// Polishes the ends that may be best, and returns those that are, and whether they converged.
-    fn finish(mut self) -> (Vec<Minimum>, bool) {
+    /// Follows further the ends that may yet be best, and drops the others.
+    fn refine(&mut self, reach: f64, tolerance: f64) {
         let mut ends = std::mem::take(&mut self.ends);
         ends.sort_by(|a, b| a.point.cost.total_cmp(&b.point.cost));
-        let mut polished = Vec::<(Minimum, bool)>::new();
         for end in ends {
-            let is_new = || {
-                !polished
+            let is_hopeless =
+                !self.ends.is_empty() && end.point.cost - reach * end.gain > self.within(TIE);
+            if is_hopeless
+                || self
+                    .ends
                     .iter()
-                    .any(|(other, _)| alike(&other.point, &end.point, end.gain))
-            };
-            if end.point.cost - NEAR_BEST * end.gain <= self.within(TIE) && is_new() {
-                polished.push(polish(self.problem, end));
-                self.best = self.best.min(polished[polished.len() - 1].0.point.cost);
+                    .any(|other| alike(&other.point, &end.point, end.gain))
+            {
+                continue;
+            } else if end.gain < 1e-2 * TIE * end.point.cost.abs() {
+                // It fits one net, and the others' pull is too faint to matter.
+                self.ends.push(end);
+            } else {
+                self.follow(
+                    &Start {
+                        leader: end.point.fp.imax(),
+                        q: end.point.q,
+                    },
+                    tolerance,
+                );
             }
         }
-        self.best = polished
-            .iter()
-            .map(|(minimum, _)| minimum.point.cost)
-            .fold(f64::INFINITY, f64::min);
-        let (mut minima, mut all_converged) = (Vec::<Minimum>::new(), true);
-        for (minimum, converged) in polished {
-            if minimum.point.cost <= self.within(TIE)
-                && !minima
-                    .iter()
-                    .any(|other| alike(&other.point, &minimum.point, 1e-4 * self.best.abs()))
+    }
+
+    /// The minima that are best, one of each kind.
+    fn finish(self) -> Vec<Minimum> {
+        let mut all: Vec<Minimum> = self
+            .ends
+            .into_iter()
+            .map(|end| ungroup(self.problem, end))
+            .collect();
+        all.sort_by(|a, b| a.point.cost.total_cmp(&b.point.cost));
+        let (best, mut minima) = (all[0].point.cost, Vec::<Minimum>::new());
+        for minimum in all
+            .into_iter()
+            .take_while(|minimum| minimum.point.cost - best <= TIE * best.abs())
+        {
+            if !minima
+                .iter()
+                .any(|other| alike(&other.point, &minimum.point, best.abs()))
             {
                 minima.push(minimum);
-                all_converged &= converged;
             }
         }
-        (minima, all_converged)
+        minima
     }
 }
 
-fn polish(problem: &Problem, end: End) -> (Minimum, bool) {
-    let leader = end.point.fp.imax();
-    let is_settled = end.gain < 1e-2 * TIE * end.point.cost.abs();
-    let End {
+/// Goes on to the full problem, where that can help.
+fn ungroup(
+    problem: &Problem,
+    End {
         point, converged, ..
-    } = if is_settled {
-        end
-    } else {
-        descend(Chart::new(problem, leader, &end.point.q), FINE)
-    };
+    }: End,
+) -> Minimum {
     // Rows of a group gain from differing only if all the nets' probabilities are too high at once.
     let too_high = point.fp.dot(&(&point.fp - &problem.frequencies)) > 1e-6 * point.cost.abs();
     if too_high && let Some((full, start)) = problem.ungrouped(&point) {
-        let better = descend(Chart::new(&full, leader, &start), FINE);
+        let better = descend(Chart::new(&full, point.fp.imax(), &start), FINE);
         if better.point.cost < point.cost - TIE * point.cost.abs() {
-            return (
-                Minimum {
-                    point: better.point,
-                    groups: full.groups,
-                },
-                better.converged,
-            );
+            return Minimum {
+                point: better.point,
+                groups: full.groups,
+                converged: better.converged,
+            };
         }
     }
-    (
-        Minimum {
-            point,
-            groups: problem.groups.clone(),
-        },
+    Minimum {
+        point,
+        groups: problem.groups.clone(),
         converged,
-    )
+    }
 }
 
-/// Whether two points give the nets the same probabilities, on the scale of this much cost.
-fn alike(a: &Point, b: &Point, scale: f64) -> bool {
-    let apart: f64 = a.fp.iter().zip(&b.fp).map(|(a, b)| (a - b).abs()).sum();
-    apart * a.fp.max() <= 0.05 * scale
+/// Whether two points give the nets the same probabilities, to a thousandth of this much cost.
+fn alike(a: &Point, b: &Point, cost: f64) -> bool {
+    let apart: f64 =
+        a.fp.as_slice()
+            .iter()
+            .zip(b.fp.as_slice())
+            .map(|(a, b)| (a - b).abs())
+            .sum();
+    apart * a.fp.max() <= 1e-3 * cost
 }
