@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use cpnet_formats::Model;
 use cpnet_voting::{Election, Error, Review, Rule, words};
 
 use super::{json, text};
@@ -74,7 +75,7 @@ impl Args {
             (review, _) => review?,
         };
 
-        self.write_report(&election, &review)?;
+        self.write_report(&election, &review, &document.model)?;
         if out.json {
             json::print(out, &election, &review, all)?;
         } else {
@@ -104,11 +105,14 @@ impl Args {
         input::keep_inputs(path, &self.files)
     }
 
-    fn write_report(&self, election: &Election, review: &Review) -> Result<()> {
+    fn write_report(&self, election: &Election, review: &Review, model: &Model) -> Result<()> {
         let Some(path) = &self.report else {
             return Ok(());
         };
-        let page = election.report(review, &super::title(&self.files), None);
+        let picture = cpnet_formats::svg(model)
+            .inspect_err(|error| note(format_args!("the report has no picture: {error}")))
+            .ok();
+        let page = election.report(review, &super::title(&self.files), picture.as_deref());
         cpnet_formats::write_atomically(path, |file| file.write_all(page.as_bytes()))?;
         note(format_args!("wrote the report to {}", path.display()));
         if !review.is_proven() {

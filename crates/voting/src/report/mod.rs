@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::{Decision, Election, Review, Rival, Rule, Tally, words};
 
 /// The most issues whose tallies are shown without a click, and the most tied outcomes listed.
-const UNFOLDED: usize = 24;
+const UNFOLDED: usize = 12;
 
 impl Election<'_> {
     /// The page that a chair can send round: the decision, the tallies, ties, how the rules compare
@@ -176,7 +176,7 @@ fn rules(election: &Election, review: &Review) -> Markup {
 fn rival(rival: &Rival, name: &str) -> Markup {
     html! {
         article {
-            h3 { "The choice of " (words::list(rival.rules.iter())) }
+            h3 { "Chosen by " (words::list(rival.rules.iter())) }
             p.quiet { (name) }
             table.bars { @for (share, meaning) in words::shares(&rival.comparison) { tr { th scope="row" { (meaning) } (bar(share)) } } }
         }

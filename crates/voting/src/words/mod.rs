@@ -255,7 +255,10 @@ pub fn conclusions(election: &Election, review: &Review) -> Vec<String> {
     {
         sentences.push("Every rule that applies reaches this decision.".to_owned());
     } else if sentences.is_empty() && !review.rivals.is_empty() {
-        sentences.push("No majority prefers another of these outcomes to the decision.".to_owned());
+        sentences.push(
+            "Some rules choose otherwise, but no majority prefers their choice to the decision."
+                .to_owned(),
+        );
     }
     sentences
 }
