@@ -39,7 +39,7 @@ enum Part {
     Rare,
 }
 
-/// Under a second of work. Steps, unlike time, give the same bounds on a busy machine.
+/// About a second of work. Steps, unlike time, give the same bounds on a busy machine.
 const SECOND: Budget = Budget::steps(200_000_000);
 
 fn main() -> Result {
@@ -173,7 +173,7 @@ fn exact(options: &Options, count: u64, net: impl Fn(u64) -> Result<PcpNet>) -> 
 fn likely(options: &Options) -> Result {
     heading(
         "`auto` to ±0.005, on queries that it has to sample",
-        "Variables | Parents | Queries | Precise | Median, ms | Slowest, ms | Slowest, processor ms",
+        "Variables | Parents | Queries | Precise | Slowest on the clock, ms | Median, ms | 90%, ms | Slowest, ms",
     );
     for (variables, parents) in [(50, 2), (50, 3)] {
         let generator = generator(Shape::Exact, variables, parents, 2)?;
@@ -194,10 +194,11 @@ fn likely(options: &Options) -> Result {
             }
         }
         println!(
-            "| {variables} | {parents} | {} | {precise} | {:.0} | {:.0} | {:.0} |",
+            "| {variables} | {parents} | {} | {precise} | {:.0} | {:.0} | {:.0} | {:.0} |",
             walls.len(),
-            quantile(&walls, 0.5),
             quantile(&walls, 1.0),
+            quantile(&times, 0.5),
+            quantile(&times, 0.9),
             quantile(&times, 1.0)
         );
     }
@@ -232,12 +233,12 @@ fn rare(options: &Options) -> Result {
                 )
             }
         };
-        if let (Estimate::Sampled(sample), wall, _) =
+        if let (Estimate::Sampled(sample), _, time) =
             auto(&net, &random_pair(net.variables(), &mut rng)?)?
         {
             let (bounds, interval) = (sample.bounds, sample.interval);
             println!(
-                "| {name} | {variables} | {:.2} | {:.3} to {:.3} | {:.2} | {} | {} | {wall:.0} |",
+                "| {name} | {variables} | {:.2} | {:.3} to {:.3} | {:.2} | {} | {} | {time:.0} |",
                 bounds.lower,
                 interval.lower,
                 interval.upper,
@@ -252,8 +253,11 @@ fn rare(options: &Options) -> Result {
 
 /// The estimate, and the milliseconds that it took on the clock and on the processors.
 fn auto(net: &PcpNet, pair: &Pair) -> Result<(Estimate, f64, f64)> {
+    let sampling = Sampling {
+        budget: Budget::UNLIMITED,
+        ..Sampling::default()
+    };
     let start = Instant::now();
-    let (estimate, time) =
-        timed(|| Query::new(net, &pair.better, &pair.worse)?.auto(&Sampling::default()));
+    let (estimate, time) = timed(|| Query::new(net, &pair.better, &pair.worse)?.auto(&sampling));
     Ok((estimate?, start.elapsed().as_secs_f64() * 1e3, time))
 }
