@@ -41,7 +41,7 @@ enum Part {
 }
 
 /// Shape, variables, parents and values, and whether a quick run has it.
-const NETS: [(Shape, usize, usize, usize, bool); 11] = [
+const NETS: [(Shape, usize, usize, usize, bool); 10] = [
     (Shape::Polytree, 100, 3, 2, true),
     (Shape::Polytree, 1_000, 3, 2, true),
     (Shape::Polytree, 10_000, 3, 2, false),
@@ -52,7 +52,6 @@ const NETS: [(Shape, usize, usize, usize, bool); 11] = [
     (Shape::Exact, 130, 3, 2, false),
     (Shape::Exact, 60, 5, 2, false),
     (Shape::Exact, 40, 2, 4, false),
-    (Shape::Window(10), 200, 3, 2, false),
 ];
 
 /// toulbar2 is stopped after this many seconds.

@@ -39,8 +39,8 @@ enum Part {
     Rare,
 }
 
-/// About a second of work. Steps, unlike time, give the same bounds on a busy machine.
-const SECOND: Budget = Budget::steps(200_000_000);
+/// A second or two of work. Steps, unlike time, give the same bounds on a busy machine.
+const LIMIT: Budget = Budget::steps(200_000_000);
 
 fn main() -> Result {
     let options = Options::parse();
@@ -141,7 +141,7 @@ fn exact(options: &Options, count: u64, net: impl Fn(u64) -> Result<PcpNet>) -> 
         let net = net(trial)?;
         let pair = random_pair(net.variables(), &mut rng(!options.seed, trial))?;
         let (estimate, time) =
-            timed(|| Query::new(&net, &pair.better, &pair.worse).map(|query| query.exact(&SECOND)));
+            timed(|| Query::new(&net, &pair.better, &pair.worse).map(|query| query.exact(&LIMIT)));
         estimates.push(estimate?);
         times.push(time);
     }
