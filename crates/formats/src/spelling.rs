@@ -40,8 +40,17 @@ pub fn fold(text: &str) -> Cow<'_, str> {
             plain
         }
         // Capitals first, so that `ß` meets `SS`.
-        other => Cow::Owned(other.to_uppercase().to_lowercase()),
+        other => Cow::Owned(narrow(&other.to_uppercase().to_lowercase())),
     }
+}
+
+/// Full-width letters and digits, which East Asian keyboards type, as the ordinary ones.
+fn narrow(text: &str) -> String {
+    let ordinary = |c| match c {
+        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
+        other => other,
+    };
+    text.chars().map(ordinary).collect()
 }
 
 /// Whether two names are one slip of the finger apart. Names that differ in a digit or in a

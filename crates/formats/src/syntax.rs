@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use cpnet_core::Fraction;
 
-use crate::spelling::clean;
+use crate::spelling::{clean, fold};
 
 /// What a spreadsheet shows in place of a value that it could not compute.
 const SPREADSHEET_ERRORS: [&str; 8] = [
@@ -12,7 +12,7 @@ const SPREADSHEET_ERRORS: [&str; 8] = [
 ];
 
 /// Signs that people use between values, and that an unquoted value therefore cannot hold.
-const OTHER_RELATIONS: [char; 6] = ['<', '≺', '≥', '≽', '~', ';'];
+const OTHER_RELATIONS: [char; 10] = ['<', '≺', '≥', '≽', '~', ';', '→', '＞', '，', '\n'];
 
 /// Splits at the separators that are not inside a quoted name.
 pub fn split<'a>(text: &'a str, separators: &'a [char]) -> impl Iterator<Item = &'a str> {
@@ -64,6 +64,7 @@ fn listed<'a>(text: &'a str, expected: &str) -> Result<Cow<'a, str>, String> {
 }
 
 fn misplaced(sign: char, text: &str, expected: &str) -> String {
+    let (sign, text) = (sign.escape_debug(), text.replace('\n', "\\n"));
     format!(
         "expected {expected}, but `{text}` holds `{sign}`; a name that does goes in double quotes"
     )
@@ -141,10 +142,10 @@ fn quoted(name: &str) -> String {
 
 /// A number as people type it: also with a decimal comma, or as a percentage.
 pub fn number(text: &str) -> Result<Fraction, String> {
-    let text = clean(text);
-    let (digits, scale) = match text.strip_suffix('%') {
+    let plain = fold(text);
+    let (digits, scale) = match plain.strip_suffix('%') {
         Some(digits) => (digits.trim_end(), 100),
-        None => (&*text, 1),
+        None => (&*plain, 1),
     };
     match digits.replace(',', ".").parse::<Fraction>() {
         Ok(number) => Ok(number / Fraction::from(scale)),

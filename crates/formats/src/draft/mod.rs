@@ -46,14 +46,14 @@ pub struct Spelled {
     pub literals: Vec<Literal>,
     pub conditions: usize,
     /// In a PCP-net it is absent only where a problem has been reported.
-    pub probability: Option<Fraction>,
+    pub probability: Option<(Fraction, Place)>,
 }
 
 /// A statement as it is meant.
 struct Claim {
     var: Var,
     statement: Statement,
-    probability: Option<Fraction>,
+    probability: Option<(Fraction, Place)>,
     place: Place,
 }
 

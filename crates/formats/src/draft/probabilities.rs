@@ -38,10 +38,10 @@ pub(super) fn table(
             );
         }
         match probability.as_ref().filter(|_| total) {
-            Some(chance) => covering.extend(
+            Some((chance, cell)) => covering.extend(
                 parents
                     .matching(&statement.when)
-                    .map(|row| (row, &statement.order, chance, place)),
+                    .map(|row| (row, &statement.order, chance, *cell)),
             ),
             None => sound = false,
         }
@@ -75,7 +75,7 @@ fn distribution(
     size: usize,
     lines: &[(Row, &Order, &Fraction, Place)],
 ) -> Result<Distribution, (Option<Place>, String)> {
-    let Some(&(_, _, _, place)) = lines.first() else {
+    let Some(place) = lines.iter().map(|line| line.3).min() else {
         return Err((None, "no line gives a probability".to_owned()));
     };
     let mut orders: Vec<(Order, Fraction)> = Vec::new();

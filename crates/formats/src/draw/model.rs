@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use cpnet_core::{Cpt, Fraction, Order, Parents, Profile, Row, Var, Variables};
-use pcpnet::PcpTable;
+use pcpnet::{PcpTable, Probability};
 
 use super::{Arrow, Card, Picture};
 use crate::{Model, listing};
@@ -112,7 +112,7 @@ fn pcp_card(variables: &Variables, var: Var, table: &PcpTable, most: usize) -> C
             .collect();
         let chance = entry
             .probability
-            .map(|chance| format!("{:.3}", chance.to_f64()));
+            .map(|chance| format!("{:.3}", Probability::from(chance)));
         (
             entry.row,
             vec![names.join(" > "), chance.unwrap_or_default()],

@@ -12,6 +12,9 @@ use super::Picture;
 /// The room around a box.
 const GAP: Point = Point { x: 26.0, y: 52.0 };
 
+/// Beyond this many arrows, the search for fewer crossings takes seconds and helps little.
+const MOST_UNTANGLED: usize = 200;
+
 pub struct Placement {
     /// The centre of each card.
     pub centres: Vec<Point>,
@@ -54,7 +57,12 @@ pub fn place(picture: &Picture, sizes: &[Point]) -> Placement {
     }
     let mut routes = Routes(Vec::new());
     if !nodes.is_empty() {
-        graph.do_it(false, false, false, &mut routes);
+        graph.do_it(
+            false,
+            picture.arrows.len() > MOST_UNTANGLED,
+            false,
+            &mut routes,
+        );
     }
     Placement {
         centres: nodes.iter().map(|&node| graph.pos(node).center()).collect(),

@@ -256,7 +256,8 @@ impl Reader<'_> {
                     .problem(place, "only a `pcp-net` has probabilities")),
                 (None, false) => Err(Stop),
             };
-            let (conditions, probability) = (when.0.len(), probability.ok());
+            let (conditions, probability) =
+                (when.0.len(), probability.ok().map(|chance| (chance, place)));
             let said = self.draft.add(Spelled {
                 place,
                 subject,

@@ -22,8 +22,8 @@ pub fn writer(out: &mut dyn Write, format: Format) -> csv::Writer<&mut dyn Write
         .from_writer(out)
 }
 
-/// Opens the table under the separator that gives the earliest header. Cells are full of commas,
-/// so counting separators over the rows would mislead.
+/// Opens the table under the separator that gives it a header. Commas come last, because cells
+/// are full of them, which also misleads a sniffer that counts separators.
 pub fn open(
     text: String,
     file: Place,
@@ -45,9 +45,8 @@ pub fn open(
         }
         Some(found.swap_remove(find(&sample)?))
     };
-    let found = [b',', b';', b'\t'].into_iter().filter_map(header_with);
-    let best =
-        found.min_by_key(|(line, _, cells, _)| (cells.len() == 1, *line, usize::MAX - cells.len()));
+    let found = [b'\t', b';', b','].into_iter().filter_map(header_with);
+    let best = found.min_by_key(|(_, _, cells, _)| cells.len() == 1);
     let Some((line, start, header, separator)) = best else {
         return Ok(None);
     };

@@ -262,7 +262,8 @@ impl Reader {
                 "" => Err("the probability is missing".to_owned()),
                 text => syntax::number(text).and_then(|n| in_range(n).map_err(|e| e.to_string())),
             };
-            log.check(at(probability), chance).ok()
+            let place = at(probability);
+            Some((log.check(place, chance).ok()?, place))
         });
         let conditions = conditions.len();
         Ok(Some(draft.add(Spelled {

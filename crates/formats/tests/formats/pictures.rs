@@ -1,0 +1,62 @@
+//! Pictures are well formed, and names in them stay text.
+
+use cpnet_core::{CpNet, Flip, Value, Var};
+use cpnet_formats::{DrawError, Model, Picture, svg};
+use proptest::prelude::*;
+use testkit::{Family, bits};
+
+use crate::outing;
+
+fn texts(svg: &str) -> Vec<String> {
+    let document = roxmltree::Document::parse(svg).unwrap();
+    let texts = document
+        .descendants()
+        .filter(|node| node.has_tag_name("text"));
+    texts
+        .filter_map(|node| node.text())
+        .map(str::to_owned)
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(testkit::config(60))]
+
+    #[test]
+    fn every_variable_and_edge_is_drawn(profile in Family::ANY.profiles(3)) {
+        let (count, edges) = (profile.variables().len(), profile.graph().edge_count());
+        let picture = svg(&Model::Profile(profile)).unwrap();
+        let texts = texts(&picture);
+        let mut names = (0..count).map(|var| format!("x{var}"));
+        prop_assert!(names.all(|name| texts.contains(&name)));
+        prop_assert_eq!(picture.matches("marker-end").count(), edges);
+    }
+}
+
+#[test]
+fn names_stay_text() {
+    let net = CpNet::builder()
+        .variable("R&D <b>", ["\"x\"", "=SUM(A1)"])
+        .prefer("R&D <b>", ["\"x\""]);
+    let picture = Picture::of(&Model::CpNet(net.build().unwrap()));
+    assert_eq!(
+        texts(&picture.svg().unwrap()),
+        ["R&D <b>", "\"x\" > =SUM(A1)"]
+    );
+    assert!(picture.dot().contains("<b>R&amp;D &lt;b&gt;</b>"));
+}
+
+#[test]
+fn a_flip_sequence_is_marked_among_the_outcomes() {
+    let flips = [Flip {
+        var: Var::new(1),
+        to: Value::new(0),
+    }];
+    let picture = Picture::of_outcomes(&outing(), Some((&bits("11"), &flips)))
+        .unwrap()
+        .svg()
+        .unwrap();
+    assert_eq!(picture.matches("marker-end").count(), 3);
+    assert_eq!(picture.matches("url(#cpnet-mark)").count(), 1);
+    let wrong = Picture::of_outcomes(&outing(), Some((&bits("01"), &flips)));
+    assert_eq!(wrong.unwrap_err(), DrawError::NotImproving);
+}

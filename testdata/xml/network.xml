@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="US-ASCII"?>
+<BIF VERSION="0.3">
+  <NETWORK>
+    <NAME>outing</NAME>
+    <VARIABLE TYPE="preference"><NAME>day</NAME><OUTCOME>sat</OUTCOME><OUTCOME>sun</OUTCOME></VARIABLE>
+    <VARIABLE TYPE="preference"><NAME>place</NAME><OUTCOME>zoo</OUTCOME><OUTCOME>pool</OUTCOME><OUTCOME>park</OUTCOME></VARIABLE>
+    <CONDITIONAL-PREFERENCE>
+      <FOR>day</FOR>
+      <GIVEN>place</GIVEN>
+      <TABLE>
+        <CPTROW><PARENTVALUE>place=zoo</PARENTVALUE><PREFERENCE>sun>sat</PREFERENCE></CPTROW>
+      </TABLE>
+    </CONDITIONAL-PREFERENCE>
+    <CONDITIONAL-PREFERENCE>
+      <FOR>place</FOR>
+      <GIVEN>day</GIVEN>
+      <TABLE>
+        <CPTROW><PARENTVALUE>day=sun</PARENTVALUE><PREFERENCE>zoo>pool, zoo>park</PREFERENCE></CPTROW>
+      </TABLE>
+    </CONDITIONAL-PREFERENCE>
+    <REL-IMP><IMP-VARIABLE>day</IMP-VARIABLE></REL-IMP>
+  </NETWORK>
+</BIF>
