@@ -244,11 +244,14 @@ impl Column {
     fn drop_unheld(&mut self) {
         let mut is_held = vec![false; self.tables.len()];
         self.held.iter().for_each(|id| is_held[id.index()] = true);
-        if is_held.contains(&false) {
-            let old = std::mem::take(&mut self.tables);
-            for id in &mut self.held {
-                *id = TableId::new(self.tables.insert_full(old[id.index()].clone()).0);
-            }
-        }
+        let mut kept = 0;
+        let renumber = |&held: &bool| {
+            kept += usize::from(held);
+            TableId::new(kept - usize::from(held))
+        };
+        let renumbered: Vec<TableId> = is_held.iter().map(renumber).collect();
+        (self.held.iter_mut()).for_each(|id| *id = renumbered[id.index()]);
+        let mut is_held = is_held.into_iter();
+        self.tables.retain(|_| is_held.next() == Some(true));
     }
 }

@@ -46,6 +46,16 @@ impl<'a> Line<'a> {
             .and_then(|column| self.cells.get(column))
             .map_or("", trim)
     }
+
+    /// Several [`cell`](Self::cell)s. A loop inlines where `array::map` does not.
+    #[inline]
+    pub fn cells<const N: usize>(&self, columns: [Option<usize>; N]) -> [&'a str; N] {
+        let mut cells = [""; N];
+        for (cell, column) in cells.iter_mut().zip(columns) {
+            *cell = self.cell(column);
+        }
+        cells
+    }
 }
 
 #[inline]

@@ -106,8 +106,7 @@ impl Reader {
             values,
             ..
         } = self.columns;
-        let mut cells =
-            [variable, when, prefer, probability, values].map(|column| line.cell(column));
+        let mut cells = line.cells([variable, when, prefer, probability, values]);
         let is_empty = cells.iter().all(|cell| cell.is_empty());
         let has_agent = self.agent(draft, line, is_empty, log);
         if is_empty {
@@ -126,7 +125,9 @@ impl Reader {
         cells[0] = &self.variable;
         self.key.clear();
         for cell in cells {
-            self.key.extend_from_slice(cell.as_bytes());
+            if !cell.is_empty() {
+                self.key.extend_from_slice(cell.as_bytes());
+            }
             self.key.push(0xff);
         }
         let said = match self.statements.get(&*self.key) {
@@ -160,8 +161,7 @@ impl Reader {
         alone: bool,
         log: &mut Log,
     ) -> Result<(), Stop> {
-        let [agent, weight] =
-            [self.columns.agent, self.columns.weight].map(|column| line.cell(column));
+        let [agent, weight] = line.cells([self.columns.agent, self.columns.weight]);
         let place = line.place.in_column(self.columns.agent);
         if alone && is_totals_label(agent) {
             return Err(log.problem(
