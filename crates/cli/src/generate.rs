@@ -104,6 +104,8 @@ enum ShapeName {
     Polytree,
     /// Each variable has exactly K parents, where so many come before it
     Exact,
+    /// Each variable depends on the K variables just before it
+    Chain,
 }
 
 #[derive(clap::Args)]
@@ -176,6 +178,7 @@ impl Models {
             ShapeName::Paper => Shape::Paper,
             ShapeName::Polytree => Shape::Polytree,
             ShapeName::Exact => Shape::Exact,
+            ShapeName::Chain => Shape::Window(self.size.max_parents),
         });
         let Size {
             variables,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::time::Duration;
 
-use cpnet_core::{Fraction, Outcome, Variables};
+use cpnet_core::{Outcome, Variables};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::{Serialize, Serializer};
 
@@ -113,13 +113,4 @@ fn ticking(bar: ProgressBar, template: &str, what: &'static str) -> ProgressBar 
 /// `1 agent`, `2 agents`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A share between 0 and 1 as a percentage, which shows 0% and 100% only when they are exact.
-pub fn percent(share: &Fraction) -> String {
-    match format!("{:.1}", 100.0 * share.to_f64()).trim_end_matches(".0") {
-        "0" if !share.is_zero() => "under 0.1%".to_owned(),
-        "100" if *share != Fraction::ONE => "over 99.9%".to_owned(),
-        rounded => format!("{rounded}%"),
-    }
 }

@@ -5,10 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 use cpnet_core::{Pair, Profile};
 use cpnet_dominance::{Share, share, shares};
+use cpnet_voting::words::percent;
 use serde_json::json;
 
 use super::{Args, print_each};
-use crate::output::{Output, Status, note, percent};
+use crate::output::{Output, Status, note};
 
 pub fn run(args: &Args, profile: &Profile, pairs: &[Pair], out: &mut Output) -> Result<Status> {
     let budget = args.limits.budget();
