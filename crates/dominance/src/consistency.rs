@@ -5,7 +5,8 @@ use cpnet_core::{Agent, Budget, Exhausted, Flip, Meter, Outcome, Profile, Value,
 use crate::Solver;
 use crate::cnf::Cnf;
 use crate::flat::components;
-use crate::part::{Part, Step};
+use crate::listing;
+use crate::part::{Part, steps_along};
 
 /// Parts with at most this many outcomes are searched outcome by outcome.
 const MAX_LISTED: usize = 1 << 22;
@@ -47,8 +48,8 @@ pub fn inconsistent_agent(profile: &Profile, budget: Budget) -> Option<(Agent, C
     unknown
 }
 
-/// An improving cycle of a part: where it starts, and its flips.
-type Loop = (Vec<Value>, Vec<Step>);
+/// The outcomes along an improving cycle of a part, with the first again at the end.
+type Loop = Vec<Vec<Value>>;
 
 impl Solver<'_> {
     /// Whether the net is consistent. An acyclic one always is (Boutilier et al., 2004); for the
@@ -94,7 +95,7 @@ impl Solver<'_> {
                 .filter(|member| inside.binary_search(&member.var).is_err());
             outside.for_each(|member| member.freeze());
             let found = if part.outcomes() <= MAX_LISTED {
-                by_listing(&part, meter)
+                listing::cycle(&part, meter)
             } else {
                 by_unrolling(&part, meter)
             };
@@ -105,7 +106,7 @@ impl Solver<'_> {
         Ok(None)
     }
 
-    fn lift_cycle(&self, part: &Part, (start, steps): Loop) -> ImprovingCycle {
+    fn lift_cycle(&self, part: &Part, outcomes: Loop) -> ImprovingCycle {
         let flip = |step| {
             let (x, to) = part.lift(step);
             Flip {
@@ -114,81 +115,17 @@ impl Solver<'_> {
             }
         };
         let mut outcome = Outcome::first(self.flat.len());
-        start
-            .into_iter()
+        outcomes[0]
+            .iter()
+            .copied()
             .enumerate()
             .map(flip)
             .for_each(|flip| outcome[flip.var] = flip.to);
-        let flips: Vec<Flip> = steps.into_iter().map(flip).collect();
+        let flips: Vec<Flip> = steps_along(&outcomes).into_iter().map(flip).collect();
         let checked = self.net.check_flips(&outcome, &outcome, &flips);
         checked.expect("the search gives only improving flips that come back");
         ImprovingCycle { outcome, flips }
     }
-}
-
-/// A depth-first search of all outcomes.
-fn by_listing(part: &Part, meter: &mut Meter) -> Result<Option<Loop>, Exhausted> {
-    const NEW: u8 = 0;
-    const OPEN: u8 = 1;
-    const DONE: u8 = 2;
-    let sizes = part.members.iter().map(|member| member.size());
-    let strides: Vec<usize> = sizes
-        .scan(1, |stride, size| {
-            Some(std::mem::replace(stride, *stride * size))
-        })
-        .collect();
-    let decode = |index: usize, at: &mut Vec<Value>| {
-        at.clear();
-        at.extend(
-            part.members
-                .iter()
-                .zip(&strides)
-                .map(|(member, stride)| Value::new(index / stride % member.size())),
-        );
-    };
-    meter.hold(part.outcomes())?;
-    let mut states = vec![NEW; part.outcomes()];
-    let (mut path, mut at) = (Vec::<usize>::new(), Vec::new());
-    for root in 0..states.len() {
-        path.extend((states[root] == NEW).then_some(root));
-        while let Some(&index) = path.last() {
-            meter.spend(4 * part.facts() as u64)?;
-            states[index] = OPEN;
-            decode(index, &mut at);
-            let next =
-                part.members
-                    .iter()
-                    .zip(&strides)
-                    .zip(&at)
-                    .flat_map(|((member, stride), &from)| {
-                        let moves = member.moves(member.row(&at), from).iter();
-                        moves.map(move |to| index - from.index() * stride + to.index() * stride)
-                    });
-            // An open outcome goes first, which keeps the cycle short.
-            match next
-                .filter(|&next| states[next] != DONE)
-                .max_by_key(|&next| states[next])
-            {
-                Some(next) if states[next] == NEW => path.push(next),
-                Some(next) => {
-                    let cycle = path
-                        .iter()
-                        .skip_while(|&&index| index != next)
-                        .chain([&next]);
-                    let outcomes = cycle.map(|&index| {
-                        decode(index, &mut at);
-                        at.clone()
-                    });
-                    return Ok(Some(as_loop(outcomes.collect())));
-                }
-                None => {
-                    states[index] = DONE;
-                    path.pop();
-                }
-            }
-        }
-    }
-    Ok(None)
 }
 
 /// Unrolls sweeps that each change something. If `k` of them can end where they began, that is a
@@ -213,33 +150,18 @@ fn by_unrolling(part: &Part, meter: &mut Meter) -> Result<Option<Loop>, Exhauste
         cnf.add([!rest]);
         outcomes.push(next);
         if cnf.solve(&[closed], meter)? {
-            return Ok(Some(as_loop(
+            return Ok(Some(
                 outcomes
                     .iter()
                     .map(|outcome| cnf.read(part, outcome))
                     .collect(),
-            )));
+            ));
         }
         cnf.add([!closed]);
         if !cnf.solve(&[], meter)? {
             return Ok(None);
         }
     }
-}
-
-/// The loop through outcomes that are each a sweep from the one before.
-fn as_loop(mut outcomes: Vec<Vec<Value>>) -> Loop {
-    let sweeps = outcomes.windows(2);
-    let steps = sweeps
-        .flat_map(|pair| {
-            pair[1]
-                .iter()
-                .copied()
-                .enumerate()
-                .filter(|&(x, to)| pair[0][x] != to)
-        })
-        .collect();
-    (outcomes.swap_remove(0), steps)
 }
 
 #[cfg(test)]

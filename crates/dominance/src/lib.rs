@@ -47,6 +47,7 @@ mod answer;
 mod cnf;
 mod consistency;
 mod flat;
+mod listing;
 mod part;
 pub mod pcp;
 mod ranking;

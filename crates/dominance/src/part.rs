@@ -9,6 +9,28 @@ use crate::flat::{Flat, Link, multiply, row_in};
 /// A flip: the number of a variable, and its new value.
 pub(crate) type Step = (usize, Value);
 
+/// Whether a part can reach a goal.
+pub(crate) enum Reach {
+    /// By these flips.
+    Path(Vec<Step>),
+    /// No: already these members cannot all reach it.
+    Never(Vec<usize>),
+}
+
+/// The flips along outcomes that are each a sweep from the one before.
+pub(crate) fn steps_along(outcomes: &[Vec<Value>]) -> Vec<Step> {
+    let sweeps = outcomes.windows(2);
+    sweeps
+        .flat_map(|pair| {
+            pair[1]
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|&(x, to)| pair[0][x] != to)
+        })
+        .collect()
+}
+
 /// About what a row takes for each value: its moves here, and its clause in a SAT solver.
 const BYTES_PER_ENTRY: usize = 128;
 

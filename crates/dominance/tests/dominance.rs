@@ -227,6 +227,19 @@ fn long_chains_work_in_both_directions() {
     }
 }
 
+#[test]
+fn a_query_that_needs_quadratically_many_flips_is_confirmed() {
+    const HALF: usize = 150;
+    let net = chain(2 * HALF);
+    // The changes of value along the chain can only travel down it.
+    let worse = Outcome::from_indices((0..2 * HALF).map(|x| if x < HALF { x % 2 } else { 1 }));
+    let better = Outcome::from_indices((0..2 * HALF).map(|x| if x < HALF { 1 } else { x % 2 }));
+    let answer = Solver::new(&net)
+        .with_budget(Budget::steps(1 << 30))
+        .answer(&better, &worse);
+    assert!(matches!(answer, Ok(Answer::Yes(flips)) if flips.len() > HALF * HALF / 2));
+}
+
 fn reason(net: &CpNet, better: &str, worse: &str) -> (Reason, String) {
     let Ok(Answer::No(reason)) = Solver::new(net).answer(&bits(better), &bits(worse)) else {
         panic!("{better} should not dominate {worse}");

@@ -21,7 +21,7 @@ pub(crate) struct Bounds {
     alive: Vec<ValueSet>,
     /// Each variable's part of `values`. It is empty for a *free* variable, whose trail is too long
     /// to follow, and which counts as able to hold any live value at any time.
-    trails: Vec<Range<u32>>,
+    trails: Vec<Range<usize>>,
     values: Vec<Value>,
     grid: Grid,
 }
@@ -40,9 +40,12 @@ impl Bounds {
         self.trails.resize(query.net.len(), 0..0);
         self.values.clear();
         for x in active.iter().map(|&x| x as usize) {
-            self.span_grid(query, x, cells);
+            // A cell of a wide domain costs as much as many cells of a narrow one.
             let size = query.net.size(x);
-            meter.spend((8 * self.grid.moves.len() + self.grid.free_rows.len()) as u64)?;
+            let cells = cells.div_ceil(size.div_ceil(8).pow(2));
+            self.span_grid(query, x, cells);
+            meter.spend(((size + 6) * self.grid.moves.len() + self.grid.free_rows.len()) as u64)?;
+            meter.hold(self.values.len())?;
             let alive = self.grid.walk_back(size, query.goal[x]);
             if !alive.contains(query.start[x]) {
                 return Ok(Some(x));
@@ -54,7 +57,7 @@ impl Bounds {
             } else {
                 alive
             };
-            self.trails[x] = from as u32..self.values.len() as u32;
+            self.trails[x] = from..self.values.len();
         }
         Ok(None)
     }
@@ -90,8 +93,7 @@ impl Bounds {
                 multiply(free_rows, all.iter(), parent.stride());
                 continue;
             }
-            let Range { start, end } = self.trails[parent.var()];
-            let trail = &self.values[start as usize..end as usize];
+            let trail = &self.values[self.trails[parent.var()].clone()];
             if trail.is_empty() || rows.len() * trail.len() > limit {
                 multiply(free_rows, self.alive[parent.var()].iter(), parent.stride());
                 continue;
@@ -196,14 +198,15 @@ impl Grid {
                 }
             }
             // Longest paths settle within `size` rounds, unless free parents allow a cycle.
-            if (0..size).all(|_| lengthen(counts, moves, viable)) {
-                return false;
+            let mut rounds = 0;
+            while lengthen(counts, moves, viable) {
+                rounds += 1;
+                if rounds == size || counts.iter().any(|&count| usize::from(count) > limit) {
+                    return false;
+                }
             }
             for value in viable.iter() {
                 let count = usize::from(counts[value.index()]);
-                if count > limit {
-                    return false;
-                }
                 if self.layers.len() <= count {
                     self.layers.resize(count + 1, ValueSet::EMPTY);
                 }

@@ -12,19 +12,11 @@ use batsat::Lit;
 use cpnet_core::{Exhausted, Meter, Value};
 
 use crate::cnf::Cnf;
-use crate::part::{Part, Step};
+use crate::part::{Part, Reach, Step};
 
 /// Sorted facts. As a lemma it says that one of them holds. As a *cube* it is the opposite: the set
 /// of outcomes in which none does.
 type Facts = Vec<usize>;
-
-/// Whether a part can reach a goal.
-pub(crate) enum Reach {
-    /// By these flips.
-    Path(Vec<Step>),
-    /// No: already these members cannot all reach it.
-    Never(Vec<usize>),
-}
 
 /// Exhausted switches slow the solver down, so it is built anew after this many.
 const REBUILD_AFTER: usize = 200;

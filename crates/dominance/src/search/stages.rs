@@ -7,22 +7,27 @@ use rand::Rng;
 
 use super::Finding;
 use super::bounds::Bounds;
-use super::pdr::{Reach, reach};
+use super::pdr;
 use super::timelines::Timelines;
 use crate::flat::Query;
-use crate::part::Part;
+use crate::listing;
+use crate::part::{Part, Reach};
 
-/// The most cells in a grid of the flip bounds: at first, and for queries that stay open.
+/// The most cells in a grid of the flip bounds: at first, and in the rounds that repeat them.
 const COARSE_GRID: usize = 32;
-const FINE_GRID: usize = 512;
+const FINE_GRIDS: [Option<usize>; 7] =
+    [Some(512), None, None, None, Some(4096), None, Some(32_768)];
 
-/// The steps that repairs may take without getting further, before the timelines start anew. It
-/// grows by one part in `PATIENCE_SHARE` of a round's effort.
-const PATIENCE: u64 = 20_000;
-const PATIENCE_SHARE: u64 = 64;
+/// The flips that a timeline should have if it can.
+const SPARE_FLIPS: usize = 8;
 
-/// The steps for timelines in the first round. Each round doubles them.
-const EFFORT: u64 = 60_000;
+/// The steps, for each placed variable, that repairs may take without getting further before the
+/// timelines start anew. Each round adds one part in `PATIENCE_GROWTH`.
+const PATIENCE: u64 = 400;
+const PATIENCE_GROWTH: u64 = 4;
+
+/// Parts with at most this many outcomes are searched outcome by outcome.
+const MAX_LISTED: usize = 4096;
 
 /// The steps of the complete method for each step of timelines.
 const EXHAUST_RATIO: u64 = 16;
@@ -48,22 +53,43 @@ impl Stages {
             return Ok(Finding::Stuck(x));
         }
         let rng = &mut rng(DEFAULT_SEED, 0);
-        self.timelines.reset(query.net.len());
-        let Some(mut culprit) = self.place(query, PATIENCE, rng, meter)? else {
-            return Ok(Finding::Path);
-        };
-        if let Some(x) = self.bound(query, FINE_GRID, meter)? {
-            return Ok(Finding::Stuck(x));
+        self.timelines.reset(query.net.len(), SPARE_FLIPS);
+        match self.place(query, PATIENCE, rng, meter)? {
+            None => Ok(Finding::Path),
+            Some(culprit) => self.persist(query, culprit, rng, meter),
         }
-        // Timelines and the complete method take turns, since either may be the quicker by far.
-        let mut effort = EFFORT;
+    }
+
+    /// Lets the stages take turns, with twice the effort in each round, since any of them may be
+    /// the quickest by far.
+    fn persist(
+        &mut self,
+        query: Query,
+        mut culprit: usize,
+        rng: &mut impl Rng,
+        meter: &mut Meter,
+    ) -> Result<Finding, Exhausted> {
+        let (mut effort, mut patience, mut restarts) =
+            (PATIENCE * self.timelines.placed() as u64, PATIENCE, 0usize);
+        let mut grids = FINE_GRIDS.into_iter();
         loop {
-            let (until, patience) = (
-                meter.spent().saturating_add(effort),
-                PATIENCE + effort / PATIENCE_SHARE,
-            );
+            if let Some(cells) = grids.next().flatten()
+                && let Some(x) = self.bound(query, cells, meter)?
+            {
+                return Ok(Finding::Stuck(x));
+            }
+            effort = effort.saturating_mul(2);
+            patience += patience / PATIENCE_GROWTH;
+            let until = meter.spent().saturating_add(effort);
             while meter.spent() < until {
-                self.restart(query, culprit, meter)?;
+                // Some queries need very many flips, so twice the spare ones get half the tries.
+                restarts += 1;
+                self.restart(
+                    query,
+                    culprit,
+                    SPARE_FLIPS << restarts.trailing_zeros(),
+                    meter,
+                )?;
                 match self.place(query, patience, rng, meter)? {
                     Some(x) => culprit = x,
                     None => return Ok(Finding::Path),
@@ -75,7 +101,6 @@ impl Stages {
             })? {
                 return Ok(finding);
             }
-            effort = effort.saturating_mul(2);
         }
     }
 
@@ -131,14 +156,15 @@ impl Stages {
         &mut self,
         query: Query,
         culprit: usize,
+        spare: usize,
         meter: &mut Meter,
     ) -> Result<(), Exhausted> {
         let mut first = vec![false; query.net.len()];
         first[culprit] = true;
         query.net.mark_ancestors(&mut first, |x| self.is_active[x]);
         self.active.sort_by_key(|&x| !first[x as usize]);
-        self.timelines.reset(query.net.len());
-        meter.spend(query.net.len() as u64)
+        self.timelines.reset(query.net.len(), spare);
+        meter.spend(4 * query.net.len() as u64)
     }
 
     /// Runs the complete method on ever larger parts of the placed variables. If one cannot reach
@@ -157,6 +183,11 @@ impl Stages {
             vars.truncate(if is_whole { vars.len() } else { size });
             vars.sort_unstable();
             let part = Part::new(query.net, &vars, |x| self.bounds.alive(x), meter)?;
+            let reach = if part.outcomes() <= MAX_LISTED {
+                listing::reach
+            } else {
+                pdr::reach
+            };
             match reach(
                 &part,
                 &part.project(query.start),

@@ -20,9 +20,6 @@ use super::windows::{Event, Windows, spaced};
 use crate::flat::{Query, row_in};
 use crate::part::Step;
 
-/// The flips that a timeline should have if it can.
-const SPARE_FLIPS: usize = 8;
-
 /// The cost of a fault of weight 1 during repairs, where a flip costs up to 63.
 const FAULT: i64 = 1 << 10;
 
@@ -43,6 +40,8 @@ pub(super) struct Timelines {
     lines: Vec<Vec<Event>>,
     /// How many of the active variables have a timeline.
     placed: usize,
+    /// The flips that a timeline should have if it can.
+    spare: usize,
     weights: Vec<u32>,
     /// Every variable with a fault, among others that have lost theirs.
     suspects: Vec<u32>,
@@ -54,7 +53,7 @@ pub(super) struct Timelines {
 
 impl Timelines {
     /// Forgets all timelines and weights.
-    pub fn reset(&mut self, variables: usize) {
+    pub fn reset(&mut self, variables: usize, spare: usize) {
         self.lines.resize_with(variables, Vec::new);
         self.lines.iter_mut().for_each(Vec::clear);
         self.weights.clear();
@@ -62,7 +61,7 @@ impl Timelines {
         self.is_suspect.clear();
         self.is_suspect.resize(variables, false);
         self.suspects.clear();
-        self.placed = 0;
+        (self.placed, self.spare) = (0, spare);
     }
 
     pub fn placed(&self) -> usize {
@@ -75,8 +74,8 @@ impl Timelines {
     }
 
     /// Searches until every active variable has a timeline without faults, or until it has spent
-    /// `patience` steps on repairs without getting any further. Then it gives the last variable
-    /// placed.
+    /// `patience` steps for each placed variable without getting any further. Then it gives the
+    /// last one placed.
     pub fn search(
         &mut self,
         query: Query,
@@ -86,7 +85,7 @@ impl Timelines {
         rng: &mut impl Rng,
         meter: &mut Meter,
     ) -> Result<Option<usize>, Exhausted> {
-        let mut until = meter.spent().saturating_add(patience);
+        let mut since = meter.spent();
         loop {
             if self.suspects.is_empty() {
                 let Some(&x) = active.get(self.placed) else {
@@ -97,8 +96,8 @@ impl Timelines {
                 if !self.draw(query, x as usize, rng) {
                     self.refit(query, bounds, x as usize, rng, meter)?;
                 }
-                until = meter.spent().saturating_add(patience);
-            } else if meter.spent() > until {
+                since = meter.spent();
+            } else if meter.spent() - since > patience.saturating_mul(self.placed as u64) {
                 return Ok(Some(active[self.placed - 1] as usize));
             } else {
                 self.repair(query, bounds, active, rng, meter)?;
@@ -109,7 +108,7 @@ impl Timelines {
     /// Replaces the timelines of the placed variables by those of an improving flip sequence.
     pub fn load(&mut self, query: Query, path: impl Iterator<Item = Step>) {
         let placed = self.placed;
-        self.reset(query.net.len());
+        self.reset(query.net.len(), self.spare);
         self.placed = placed;
         let mut at = query.start.to_vec();
         for ((x, to), time) in path.zip(spaced()) {
@@ -242,7 +241,7 @@ impl Timelines {
         line.clear();
         for (window, later) in windows.iter().zip((0..windows.len()).rev()) {
             loop {
-                let wanted = SPARE_FLIPS.saturating_sub(line.len());
+                let wanted = self.spare.saturating_sub(line.len());
                 let options = rows[window.row as usize].better_than(at)
                     & viable_in(later + usize::from(wanted > 0));
                 // Spare flips are spread over the windows that are left.
@@ -308,7 +307,7 @@ impl Timelines {
         meter.spend((self.view.windows.len() * alive.len() * alive.len()) as u64)?;
         self.shift_children(x, query.start[x], u32::wrapping_sub);
         // Some flips earn a little, so that a timeline keeps about its share of spare ones.
-        let bonus = (BONUS_PER_SPARE * SPARE_FLIPS / self.view.windows.len()).min(MAX_BONUS) as i64;
+        let bonus = (BONUS_PER_SPARE * self.spare / self.view.windows.len()).min(MAX_BONUS) as i64;
         let flip_cost = || i64::from(rng.next_u32() >> 26) - bonus;
         let fault = |y: usize| FAULT * i64::from(self.weights[y]);
         self.viterbi

@@ -99,7 +99,7 @@ proptest! {
     fn bounds_are_exact_on_binary_polytrees(seed: u64) {
         let generator = Generator::new(Spec { variables: 8, max_parents: 3, values: 2, shape: Shape::Polytree });
         for_cases(&generator.unwrap().net(&mut rng(seed, 1)).unwrap(), seed, 1, |case, stages, meter| {
-            assert_eq!(stages.bound(case.query, FINE_GRID, meter).unwrap().is_none(), case.dominates);
+            assert_eq!(stages.bound(case.query, 512, meter).unwrap().is_none(), case.dominates);
         });
     }
 
@@ -111,8 +111,8 @@ proptest! {
             }
             let rng = &mut rng(seed, 1);
             let confirmed = (0..if case.dominates { 100 } else { 1 }).any(|_| {
-                stages.timelines.reset(case.query.net.len());
-                stages.place(case.query, PATIENCE, rng, meter) == Ok(None)
+                stages.timelines.reset(case.query.net.len(), SPARE_FLIPS);
+                stages.place(case.query, 5000, rng, meter) == Ok(None)
             });
             // In a cyclic net they miss some, which the complete method then takes.
             assert!(confirmed || !case.dominates || !net.graph().is_acyclic());
@@ -123,14 +123,20 @@ proptest! {
     }
 
     #[test]
-    fn reachability_decides_every_query(net in nets(), seed: u64) {
+    fn each_complete_method_decides_every_query(net in nets(), seed: u64) {
         for_cases(&net, seed, 7, |case, _, meter| {
             let Query { net, start, goal } = case.query;
             let part = Part::new(net, &Vec::from_iter(0..net.len()), |x| ValueSet::full(net.size(x)), meter).unwrap();
+            for reach in [pdr::reach, listing::reach] {
             match reach(&part, start, goal, meter).unwrap() {
                 Reach::Path(path) => case.assert_proves(path.into_iter()),
-                Reach::Never(_) => assert!(!case.dominates),
-            }
+                Reach::Never(members) => {
+                    let vars = Vec::from_iter(members.iter().map(|&x| net.vars()[x]));
+                    for end in testkit::reachable(case.net, case.worse).iter().chain([case.worse]) {
+                        assert!(vars.iter().any(|&var| end[var] != case.better[var]));
+                    }
+                }
+            }}
         });
     }
 
@@ -141,7 +147,7 @@ proptest! {
             if stages.bound(case.query, 1, meter) != Ok(None) {
                 return;
             }
-            stages.timelines.reset(case.query.net.len());
+            stages.timelines.reset(case.query.net.len(), SPARE_FLIPS);
             match stages.exhaust(case.query, 0, &mut rng(seed, 1), meter).unwrap() {
                 Finding::Path => case.assert_proves(stages.timelines.sequence(&stages.active)),
                 _ => assert!(!case.dominates),
