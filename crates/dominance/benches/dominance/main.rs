@@ -10,10 +10,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use indicatif::ProgressIterator;
 
 use cases::{Case, Families};
 use report::Row;
-use solvers::{Contender, Run};
+use solvers::Contender;
 
 /// Times dominance queries on seeded families of nets, beside other solvers.
 #[derive(Parser)]
@@ -72,31 +73,20 @@ fn main() -> Result<()> {
         Some(path) => cases::read(path)?,
         None => options.families.draw()?,
     };
-    let (mut rows, mut ours, mut theirs) = (Vec::new(), 0.0, 0.0);
-    for (index, case) in cases.iter().enumerate() {
-        eprint!("\rnet {} of {}", index + 1, cases.len());
-        let from = rows.len();
-        run(case, &contenders, options.limit, &mut rows)?;
-        if let Some(program) = &options.program {
-            ours += solvers::time_program(program, case, options.limit)?;
-            theirs += rows[from..]
-                .iter()
-                .filter(|_| abc.is_some())
-                .map(|row| row.runs[1].wall)
-                .sum::<f64>();
-        }
-    }
-    eprintln!();
+    let rows = run(&cases, &contenders, options.limit)?;
     let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
     report::print(&names, &rows);
-    if options.program.is_some() {
+    if let Some(program) = &options.program {
+        let time = |case| solvers::time_program(program, case, options.limit);
+        let ours: f64 = cases.iter().map(time).sum::<Result<f64>>()?;
         println!("\nWhole processes: cpnet {ours:.2} s");
-        abc.inspect(|_| {
+        if abc.is_some() {
+            let theirs: f64 = rows.iter().map(|row| row.runs[1].wall).sum();
             println!(
                 "Whole processes: ABC {theirs:.2} s, {:.0} times as long",
                 theirs / ours
-            )
-        });
+            );
+        }
     }
     report::plot(&options.plot, &names, &rows, options.limit.into())?;
     println!("\nCactus plot: {}", options.plot.display());
@@ -104,22 +94,22 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn run<'a>(
-    case: &'a Case,
-    contenders: &[Contender],
-    limit: u32,
-    rows: &mut Vec<Row<'a>>,
-) -> Result<()> {
-    for (kind, pair) in &case.queries {
-        let runs: Result<Vec<Run>> = contenders
-            .iter()
-            .map(|contender| contender.run(&case.net, pair, limit))
-            .collect();
-        rows.push(Row {
+/// One solver does all queries before the next starts, so that none runs on another's caches.
+fn run<'a>(cases: &'a [Case], contenders: &[Contender], limit: u32) -> Result<Vec<Row<'a>>> {
+    let rows_of = |case: &'a Case| {
+        case.queries.iter().map(move |(kind, pair)| Row {
             case,
             kind,
-            runs: runs?,
-        });
+            pair,
+            runs: Vec::new(),
+        })
+    };
+    let mut rows: Vec<Row> = cases.iter().flat_map(rows_of).collect();
+    for contender in contenders {
+        for row in rows.iter_mut().progress() {
+            row.runs
+                .push(contender.run(&row.case.net, row.pair, limit)?);
+        }
     }
-    Ok(())
+    Ok(rows)
 }

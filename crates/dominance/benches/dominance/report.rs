@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use cpnet_core::Pair;
 use plotters::prelude::*;
 
 use crate::cases::Case;
@@ -13,6 +14,7 @@ use crate::solvers::Run;
 pub struct Row<'a> {
     pub case: &'a Case,
     pub kind: &'a str,
+    pub pair: &'a Pair,
     pub runs: Vec<Run>,
 }
 
@@ -119,7 +121,7 @@ pub fn plot(path: &Path, names: &[&str], rows: &[Row], limit: f64) -> Result<()>
         .build_cartesian_2d(0..rows.len(), (SHORTEST..limit).log_scale())?;
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(("sans-serif", 15))
         .x_desc("Queries answered")
         .y_desc("Time for a query")

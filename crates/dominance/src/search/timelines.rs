@@ -85,7 +85,7 @@ impl Timelines {
         rng: &mut impl Rng,
         meter: &mut Meter,
     ) -> Result<Option<usize>, Exhausted> {
-        let mut since = meter.spent();
+        let (mut since, mut events) = (meter.spent(), 0);
         loop {
             if self.suspects.is_empty() {
                 let Some(&x) = active.get(self.placed) else {
@@ -96,6 +96,8 @@ impl Timelines {
                 if !self.draw(query, x as usize, rng) {
                     self.refit(query, bounds, x as usize, rng, meter)?;
                 }
+                events += self.lines[x as usize].len();
+                meter.hold(events * size_of::<Event>())?;
                 since = meter.spent();
             } else if meter.spent() - since > patience.saturating_mul(self.placed as u64) {
                 return Ok(Some(active[self.placed - 1] as usize));
