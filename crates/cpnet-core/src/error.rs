@@ -1,4 +1,4 @@
-use crate::limits::{MAX_TABLE_ROWS, MAX_VALUES, MAX_VARIABLES};
+use crate::limits::{MAX_PARENTS, MAX_TABLE_ROWS, MAX_VALUES, MAX_VARIABLES};
 
 /// Why a model or an outcome could not be built.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,6 +13,9 @@ pub enum Error {
     /// The named variable's table would have more rows than [`MAX_TABLE_ROWS`].
     #[error("the table of `{0}` would have more than {MAX_TABLE_ROWS} rows, which is the limit")]
     TooManyRows(String),
+    /// The named variable's table would have more parents than [`MAX_PARENTS`].
+    #[error("`{0}` has more than {MAX_PARENTS} parents, which is the limit")]
+    TooManyParents(String),
     /// A variable, value or agent has an empty name.
     #[error("a name is empty")]
     EmptyName,

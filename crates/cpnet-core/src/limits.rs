@@ -6,6 +6,9 @@ pub const MAX_VARIABLES: usize = 1_000_000;
 /// The most values of one variable.
 pub const MAX_VALUES: usize = 256;
 
+/// The most parents of one listed table. Only parents with one value can reach it.
+pub const MAX_PARENTS: usize = 256;
+
 /// The most rows in one listed table: 20 binary parents.
 pub const MAX_TABLE_ROWS: usize = 1 << 20;
 

@@ -1,6 +1,6 @@
 use std::ops::{Deref, Index, IndexMut};
 
-use crate::limits::MAX_TABLE_ROWS;
+use crate::limits::{MAX_PARENTS, MAX_TABLE_ROWS};
 use crate::{Error, Outcome, Row, Value, Var, Variables};
 
 /// A variable's parents, sorted, and the one numbering of their assignments as [`Row`]s: the last
@@ -31,6 +31,8 @@ impl Parents {
         let rows = (sizes.iter()).fold(1usize, |rows, &size| rows.saturating_mul(size.into()));
         if rows > MAX_TABLE_ROWS {
             return Err(Error::TooManyRows(variables.name(child).to_owned()));
+        } else if vars.len() > MAX_PARENTS {
+            return Err(Error::TooManyParents(variables.name(child).to_owned()));
         }
         Ok(Self {
             vars: vars.into(),

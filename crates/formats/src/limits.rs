@@ -13,7 +13,7 @@ pub const MAX_PROFILE_TABLES: usize = 1 << 28;
 /// The most cells in a worksheet, empty ones to the left of filled ones included.
 pub const MAX_WORKSHEET_CELLS: usize = 1 << 25;
 
-/// The most problems that are listed before reading stops.
+/// The most problems that are listed before reading stops, and the most notes.
 pub const MAX_PROBLEMS: usize = 100;
 
 /// The newest version of the RON and JSON schema, which is the one that is written.

@@ -39,6 +39,7 @@ pub struct Log {
     files: Vec<PathBuf>,
     problems: Vec<(Place, String)>,
     notes: Vec<(Place, String)>,
+    given_up: bool,
 }
 
 impl Log {
@@ -67,8 +68,15 @@ impl Log {
 
     pub fn problem(&mut self, place: Place, cause: impl ToString) -> Stop {
         if !self.is_full() {
-            self.problems.push((place, cause.to_string()));
+            self.problems.push((place, abridged(&cause.to_string())));
         }
+        Stop
+    }
+
+    /// Logs a problem after which nothing more is read.
+    pub fn give_up(&mut self, place: Place, cause: impl ToString) -> Stop {
+        self.problem(place, cause);
+        self.given_up = true;
         Stop
     }
 
@@ -78,7 +86,9 @@ impl Log {
     }
 
     pub fn note(&mut self, place: Place, text: String) {
-        self.notes.push((place, text));
+        if self.notes.len() < MAX_PROBLEMS {
+            self.notes.push((place, abridged(&text)));
+        }
     }
 
     pub fn is_clean(&self) -> bool {
@@ -86,7 +96,7 @@ impl Log {
     }
 
     pub fn is_full(&self) -> bool {
-        self.problems.len() >= MAX_PROBLEMS
+        self.given_up || self.problems.len() >= MAX_PROBLEMS
     }
 
     /// Refers to `other` from a message about `place`.
@@ -112,6 +122,19 @@ impl Log {
         };
         entries.iter().map(placed).collect()
     }
+}
+
+/// A message without its middle, where it quotes a huge cell.
+fn abridged(text: &str) -> String {
+    const END: usize = 400;
+    if text.len() <= 3 * END {
+        return text.to_owned();
+    }
+    let (head, tail) = (
+        text.floor_char_boundary(END),
+        text.floor_char_boundary(text.len() - END),
+    );
+    format!("{} … {}", &text[..head], &text[tail..])
 }
 
 /// A column as a spreadsheet names it: A to Z, then AA.

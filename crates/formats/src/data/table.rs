@@ -30,11 +30,10 @@ pub fn read(
     log: &mut Log,
 ) -> Result<(bool, Option<Agents>), Stop> {
     let sheet = if allow_choices {
-        let find = |rows: &[Vec<String>]| pairs_header(rows).or_else(|| choices_header(rows));
         Sheet::open(
             path,
             file,
-            find,
+            &[pairs_header, choices_header],
             "the columns `better` and `worse`, or a column for each variable",
             log,
         )?
@@ -42,7 +41,7 @@ pub fn read(
         Sheet::open(
             path,
             file,
-            pairs_header,
+            &[pairs_header],
             "the columns `better` and `worse`",
             log,
         )?
@@ -123,7 +122,9 @@ fn choices_header(rows: &[Vec<String>]) -> Option<usize> {
     let usual = *widths
         .iter()
         .max_by_key(|&w| (widths.iter().filter(|&other| other == w).count(), w))?;
-    widths.iter().position(|&width| width >= usual)
+    let header = widths.iter().position(|&width| width >= usual)?;
+    // Under the wrong separator, a last row that happens to hold it would pass for the header.
+    (header + 1 < rows.len() || header == 0).then_some(header)
 }
 
 fn pair_layouts(

@@ -68,6 +68,10 @@ impl Spellings {
         known.unwrap_or_else(|| self.0.insert_full(spelling.into(), new).0) as u32
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn text(&self, spelling: u32) -> &str {
         self.0
             .get_index(spelling as usize)

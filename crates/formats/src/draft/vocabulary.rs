@@ -141,15 +141,22 @@ impl Vocabulary {
             .map_or(Subject(0), |entry| entry.0.0)
     }
 
+    /// Refuses more variables than the limit.
+    pub fn check_size(&mut self, log: &mut Log) -> Result<(), Stop> {
+        if self.subjects.len() <= MAX_VARIABLES {
+            return Ok(());
+        }
+        let place = self.subjects.get(MAX_VARIABLES as u32).place;
+        Err(log.give_up(place, Error::TooManyVariables))
+    }
+
     /// Decides the variables and their domains.
     pub fn settle(mut self, evidence: &Evidence, log: &mut Log) -> Result<Meanings, Stop> {
+        self.check_size(log)?;
         for ((subject, _), mention) in &self.literals {
             self.subjects.get(subject.0).usage.add(mention.usage);
         }
         let (names, name_of) = group(self.subjects.iter(), log);
-        if let Some(extra) = names.get(MAX_VARIABLES) {
-            return Err(log.problem(extra.mention.place, Error::TooManyVariables));
-        }
         let position = |subject: Subject| name_of[subject.0 as usize] as usize;
         let mut domains: Vec<Domain> = names.iter().map(|&name| Domain::new(name)).collect();
         let mut slot_of = Vec::with_capacity(self.literals.len());

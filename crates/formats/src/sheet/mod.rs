@@ -67,23 +67,23 @@ fn trim(cell: &str) -> &str {
 }
 
 impl Sheet {
-    /// Opens a table. `expected` describes the header, for when there is none.
+    /// Opens a table with the first of `finders` that finds a header. `expected` describes the header, for when there is none.
     pub fn open(
         path: &Path,
         file: Place,
-        find: FindHeader,
+        finders: &[FindHeader],
         expected: &str,
         log: &mut Log,
     ) -> Result<Self, Stop> {
         let found = if Format::named(path) == Ok(Format::Xlsx) {
             let bytes = log.check(file, file::read_bytes(path))?;
-            workbook::open(bytes, file, find, log)?
+            workbook::open(bytes, file, finders, log)?
         } else {
             let text = log.check(file, file::read_text(path))?;
             if text.trim().is_empty() {
                 return Err(log.problem(file, "the file is empty"));
             }
-            text::open(text, file, find, log)?
+            text::open(text, file, finders, log)?
         };
         found.ok_or_else(|| log.problem(file, format!("found no header; expected {expected}")))
     }

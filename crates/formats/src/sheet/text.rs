@@ -27,10 +27,10 @@ pub fn writer(out: &mut dyn Write, format: Format) -> csv::Writer<&mut dyn Write
 pub fn open(
     text: String,
     file: Place,
-    find: FindHeader,
+    finders: &[FindHeader],
     log: &mut Log,
 ) -> Result<Option<Sheet>, Stop> {
-    let header_with = |separator| {
+    let header_with = |find: &FindHeader, separator| {
         let mut records = Records::new(&text, 0, separator);
         let mut cells = StringRecord::new();
         let (mut sample, mut found) = (Vec::new(), Vec::new());
@@ -45,8 +45,12 @@ pub fn open(
         }
         Some(found.swap_remove(find(&sample)?))
     };
-    let found = [b'\t', b';', b','].into_iter().filter_map(header_with);
-    let best = found.min_by_key(|(_, _, cells, _)| cells.len() == 1);
+    let best = finders.iter().find_map(|find| {
+        let found = b"\t;,"
+            .iter()
+            .filter_map(|&separator| header_with(find, separator));
+        found.min_by_key(|(_, _, cells, _)| cells.len() == 1)
+    });
     let Some((line, start, header, separator)) = best else {
         return Ok(None);
     };

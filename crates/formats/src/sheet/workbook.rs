@@ -17,7 +17,7 @@ type Workbook = Xlsx<Cursor<Vec<u8>>>;
 pub fn open(
     bytes: Vec<u8>,
     file: Place,
-    find: FindHeader,
+    finders: &[FindHeader],
     log: &mut Log,
 ) -> Result<Option<Sheet>, Stop> {
     let archive = zip::ZipArchive::new(Cursor::new(&bytes)).ok();
@@ -38,7 +38,7 @@ pub fn open(
             .take(SAMPLE_ROWS)
             .map(|row| folded(&row.1).unwrap_or_default())
             .collect();
-        let Some(at) = find(&sample) else {
+        let Some(at) = finders.iter().find_map(|find| find(&sample)) else {
             if !rows.is_empty() {
                 log.note(
                     file,
@@ -77,7 +77,7 @@ fn damaged(cause: XlsxError) -> String {
 /// The rows that have a filled cell, by their numbers from 0.
 #[derive(Default)]
 struct Grid {
-    rows: BTreeMap<u32, Vec<String>>,
+    rows: BTreeMap<u32, BTreeMap<u32, String>>,
     cells: usize,
     bytes: u64,
 }
@@ -100,7 +100,7 @@ impl Grid {
             let first = grid
                 .rows
                 .get(&merge.start.0)
-                .and_then(|row| row.get(merge.start.1 as usize));
+                .and_then(|row| row.get(&merge.start.1));
             let Some(text) = first.cloned() else { continue };
             let rows: Vec<u32> = grid
                 .rows
@@ -116,8 +116,9 @@ impl Grid {
     }
 
     fn set(&mut self, (row, column): (u32, u32), text: String) -> Result<(), String> {
-        let (row, column) = (self.rows.entry(row).or_default(), column as usize);
-        self.cells += column.saturating_sub(row.len()) + 1;
+        let row = self.rows.entry(row).or_default();
+        let last = row.last_key_value().map_or(0, |cell| *cell.0);
+        self.cells += column.saturating_sub(last).max(1) as usize;
         self.bytes += text.len() as u64;
         if self.bytes > MAX_FILE_BYTES {
             return Err(too_large().to_string());
@@ -126,16 +127,20 @@ impl Grid {
                 "a worksheet has more than {MAX_WORKSHEET_CELLS} cells, which is the limit"
             ));
         }
-        row.resize(row.len().max(column + 1), String::new());
-        row[column] = text;
+        row.insert(column, text);
         Ok(())
     }
 
     fn into_rows(self) -> Vec<(u32, StringRecord)> {
-        self.rows
-            .into_iter()
-            .map(|(row, cells)| (row.saturating_add(1), cells.into()))
-            .collect()
+        let record = |(row, cells): (u32, BTreeMap<u32, String>)| {
+            let mut record = StringRecord::new();
+            for (column, text) in cells {
+                record.extend(std::iter::repeat_n("", column as usize - record.len()));
+                record.push_field(&text);
+            }
+            (row.saturating_add(1), record)
+        };
+        self.rows.into_iter().map(record).collect()
     }
 }
 

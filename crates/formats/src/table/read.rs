@@ -12,7 +12,7 @@ use crate::syntax;
 const EXPECTED: &str = "the columns `variable`, `when` and `prefer`";
 
 pub fn read(draft: &mut Draft, path: &Path, file: Place, log: &mut Log) -> Result<(), Stop> {
-    let sheet = Sheet::open(path, file, find_header, EXPECTED, log)?;
+    let sheet = Sheet::open(path, file, &[find_header], EXPECTED, log)?;
     let names = [
         "agent",
         "weight",
@@ -240,6 +240,7 @@ impl Reader {
 
         let words = &mut draft.vocabulary;
         let subject = words.subject(&name, at(variable));
+        words.check_size(log)?;
         words.declare(subject, &declared, at(values));
         if conditions.is_empty() && ranking.is_empty() && line.cell(probability).is_empty() {
             if !declared.is_empty() {

@@ -70,6 +70,16 @@ fn choices_with_their_agents() {
 }
 
 #[test]
+fn a_semicolon_in_a_name_is_not_the_separator() {
+    for text in [
+        "u,v\n\"\"\"a;b\"\"\",c\n",
+        "better,worse\n\"u=\"\"a;b\"\",v=c\",\"u=d,v=c\"\n",
+    ] {
+        assert_eq!(dataset("c.csv", text).variables.len(), 2, "{text}");
+    }
+}
+
+#[test]
 fn a_rare_misspelling_in_data_is_caught() {
     let text = format!(
         "main,wine\n{}fsh,red\n",

@@ -111,6 +111,10 @@ fn bad_probabilities() {
 
 #[test]
 fn bad_statements() {
+    refused(
+        profile("a,1,v,,\"x > y\ny > z\"\nb,1,v,,x > y\n"),
+        "E2: expected values from best to worst",
+    );
     refused(profile("a,1,v,v=x,x > y\n"), "D2: `v` depends on itself");
     refused(
         profile("a,1,v,,x < y\nb,1,v,,x > y\n"),
@@ -167,6 +171,17 @@ fn implied_rows_are_refused_before_they_are_made() {
         many[0].contains("the conditions imply more rows than the limit"),
         "{many:?}"
     );
+}
+
+#[test]
+fn a_huge_cell_is_refused_in_a_short_message() {
+    let conditions: Vec<_> = (0..300).map(|n| format!("p{n}=0")).collect();
+    refused(
+        profile(&format!("a,1,v,\"{}\",x > y\n", conditions.join(","))),
+        "2: `v` has more than 256 parents",
+    );
+    let found = problems(profile(&format!("a,{},v,,x > y\n", "9".repeat(100_000))));
+    assert!(found[0].len() < 1000 && found[0].ends_with("with at most 400 digits"));
 }
 
 #[test]
