@@ -16,7 +16,7 @@ const ROUGH: f64 = 1e-2;
 /// In each later round, the ends within some share of their gain of the best go on to a tolerance.
 const ROUNDS: [(f64, f64); 3] = [(0.1, 1e-5), (1e-2, 1e-8), (1e-5, FINE)];
 const FINE: f64 = 1e-15;
-/// The most starts amid several nets.
+/// The most starts amid several nets. With few parameters there are few minima, and fewer starts.
 const MIXTURES: usize = 40;
 /// Large profiles get fewer starts: about this much divided by the cost of one evaluation.
 const START_ALLOWANCE: usize = 1 << 23;
@@ -70,9 +70,10 @@ pub(super) fn search(nets: &[Observed], problem: &Problem, meter: &mut Meter) ->
     prospects.sort_by(|a, b| a.promise.total_cmp(&b.promise));
     let allowed = (START_ALLOWANCE / problem.dissent.len().max(1)).max(FEWEST_STARTS);
     prospects.truncate(allowed);
+    let mixtures = allowed.min(MIXTURES).min(3 * problem.sizes.len());
 
     let interrupted = search
-        .explore(&starts, &prospects, allowed.min(MIXTURES), meter)
+        .explore(&starts, &prospects, mixtures, meter)
         .is_err();
     ROUNDS
         .into_iter()
