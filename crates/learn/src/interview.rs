@@ -20,9 +20,12 @@ pub enum Learner {
 }
 
 impl Learner {
-    /// The paper's learner with adaptive queries and q = 6, the paper's best at ten variables.
+    /// The paper's best q at ten variables.
+    pub const EVIDENCE: usize = 6;
+
+    /// The paper's learner with adaptive queries and q = [`EVIDENCE`](Self::EVIDENCE).
     pub const PAPER: Self = Self::Paper {
-        evidence: 6,
+        evidence: Self::EVIDENCE,
         queries: Queries::Adaptive,
     };
 }
@@ -69,7 +72,8 @@ pub(crate) trait Strategy: Send + Sync {
     fn takes_unasked(&self, question: &Question) -> bool;
     fn learn(&mut self, question: &Question, answer: Answer);
     fn net(&self) -> CpNet;
-    fn settled(&self) -> usize;
+    /// How far each variable is from unknown, at 0, to settled, at 1.
+    fn progress(&self) -> Vec<f64>;
 }
 
 /// A learner at work. The caller drives it: show the [`question`](Self::question), pass on the
@@ -118,9 +122,13 @@ impl Interview {
     /// Takes a question and its answer from an earlier sitting, whatever the budget. The swap
     /// learner takes any swap; the paper's takes only the question that it would ask now.
     pub fn replay(&mut self, question: Question, answer: Answer) -> Result<(), Error> {
-        if self.next.as_ref() != Some(&question) && !self.strategy.takes_unasked(&question) {
+        // With a single variable, an attribute question and a swap are written alike.
+        let open = self.next.take_if(|open| open.sides() == question.sides());
+        let Some(question) =
+            open.or_else(|| self.strategy.takes_unasked(&question).then_some(question))
+        else {
             return Err(Error::ForeignQuestion(self.history.len() + 1));
-        }
+        };
         self.strategy.learn(&question, answer);
         self.history.push((question, answer));
         self.next = self.strategy.ask();
@@ -167,7 +175,14 @@ impl Interview {
 
     /// The number of variables that the learner is confident of. A surprising answer can lower it.
     pub fn settled(&self) -> usize {
-        self.strategy.settled()
+        let progress = self.strategy.progress();
+        progress.into_iter().filter(|&share| share == 1.0).count()
+    }
+
+    /// A rough share of the work that is done, from 0 to 1. It too can fall.
+    pub fn progress(&self) -> f64 {
+        let left: f64 = self.strategy.progress().iter().map(|done| 1.0 - done).sum();
+        1.0 - left / self.variables.len().max(1) as f64
     }
 
     /// Whether the learner has no more questions, as opposed to being stopped by the budget.

@@ -21,7 +21,7 @@ pub(crate) fn check(variables: &Variables, max_parents: usize) -> Result<(), Err
     if variables.len() > MAX_VARIABLES {
         return Err(Error::TooManyVariables(variables.len()));
     }
-    if max_parents > MAX_PARENTS {
+    if max_parents.min(variables.len().saturating_sub(1)) > MAX_PARENTS {
         return Err(Error::TooManyParents(max_parents));
     }
     Ok(())

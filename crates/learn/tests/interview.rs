@@ -291,7 +291,7 @@ fn what_a_learner_cannot_take_is_refused() {
     );
     assert_eq!(
         start(
-            vec![2],
+            vec![2; 12],
             Settings {
                 max_parents: 11,
                 ..swap

@@ -23,10 +23,6 @@ const TRUST: [f64; 5] = [1.0, 0.5, 0.4, 0.3, 0.25];
 /// The margins that a row may need in order to make an exception. The best of them is taken.
 const HURDLES: [f64; 4] = [0.0, 1.0, 2.0, 4.0];
 
-/// The nats that it takes to say that some pair is wrong, so that a table that fits them all wins
-/// where it is nearly as short.
-const FLAWED: f64 = 1.0;
-
 /// Pairs that weigh more than this were repeated, and have a rate of errors of their own.
 const REPEATED: f64 = 1.5;
 
@@ -135,6 +131,14 @@ impl Comparisons {
         (distinct.map(cost).min_by(|a, b| a.1.total_cmp(&b.1))).unwrap_or_default()
     }
 
+    /// Up to a nat for calling any pair wrong. Somebody who lists every swap is stating a net and
+    /// expects it back, while a perfect fit to a small part of them is likely to be chance.
+    fn cost_of_a_flaw(&self) -> f64 {
+        let outcomes = self.variables.outcome_count().unwrap_or(u64::MAX) as f64;
+        let swaps = outcomes * (self.variables.size(self.var) - 1) as f64 / 2.0;
+        (self.comparisons.len() as f64 / swaps).min(1.0).powi(2)
+    }
+
     fn cost_of_pairs(&self, hurdle: f64, scratch: &Scratch) -> f64 {
         // In each class, the weight of the pairs that are right, toss-ups, and wrong.
         let mut tallies = [[[0.0; 3]; 2]; TRUST.len()];
@@ -162,7 +166,7 @@ impl Comparisons {
             errors + (right + wrong).ln_1p() / 2.0
         };
         let used = classes.iter().filter(|class| class[0] + class[2] > 0.0);
-        toss_ups + FLAWED + used.map(cost).sum::<f64>()
+        toss_ups + self.cost_of_a_flaw() + used.map(cost).sum::<f64>()
     }
 }
 
@@ -181,7 +185,12 @@ impl Scorer for Comparisons {
         voted
             .iter()
             .for_each(|&key| scratch.sums[key as usize] = 0.0);
-        -cost
+        // A row without data is a guess, and costs a bit.
+        let seen = voted
+            .iter()
+            .map(|&key| key as usize / self.row_entries())
+            .dedup();
+        -cost - LN_2 * (row_count(&self.variables, parents) - seen.count()) as f64
     }
 
     fn table(&self, parents: &[Var]) -> Cpt {

@@ -133,7 +133,7 @@ fn best_parents<S: Scorer>(
                 var,
                 scorer,
                 max_parents,
-                width: width(scorer).clamp(NARROWEST, WIDEST),
+                width: width(scorer),
                 scores: FxHashMap::default(),
             };
             scorers
@@ -215,8 +215,15 @@ impl<S: Scorer> Beam<'_, S> {
                 (best, best_size) = (top.score, size);
             }
             found.extend(level.iter().filter(|set| set.score > floor).cloned());
-            exhaustive &= level.len() <= self.width;
-            level.truncate(self.width);
+            // Two parents may matter only together, and all pairs cost little more than a level.
+            let width = if size == 1 {
+                8 * self.width
+            } else {
+                self.width
+            }
+            .clamp(NARROWEST, WIDEST);
+            exhaustive &= level.len() <= width;
+            level.truncate(width);
         }
         found
     }

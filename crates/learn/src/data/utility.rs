@@ -105,13 +105,7 @@ impl<'a> Utility<'a> {
             .collect();
         utility.terms.retain(|term| !term.leads.is_empty());
         utility.refit();
-        let mut near_misses = Vec::new();
-        for _ in 0..ROUNDS {
-            if !utility.grow(&mut near_misses, max_parents) {
-                break;
-            }
-            utility.refit();
-        }
+        utility.grow(max_parents);
         utility
     }
 
@@ -195,32 +189,53 @@ impl<'a> Utility<'a> {
         }
     }
 
-    /// Adds the interactions that pay for their description, and tells whether there were any.
-    /// Candidates grow from the terms so far and from those that came close in the last round.
-    fn grow(&mut self, near_misses: &mut Vec<Product>, max_parents: usize) -> bool {
+    /// Adds the interactions that pay for their description. Candidates grow from a queue of the
+    /// terms so far and of those that came close, as many in each round as the work allows.
+    fn grow(&mut self, max_parents: usize) {
         let factors = self.factors().collect_vec();
         let most = (WORK / (factors.len() * self.weights.len()).max(1)).max(8);
-        let strongest = (self.terms.iter())
-            .sorted_by(|a, b| b.coefficient.abs().total_cmp(&a.coefficient.abs()));
-        let bases = strongest.map(|term| &term.product).chain(&*near_misses);
-        let bases = bases
-            .filter(|base| base.len() <= max_parents)
-            .take(most)
-            .collect_vec();
-        let mut candidates: Vec<(f64, Product)> = (bases.par_iter())
-            .flat_map_iter(|base| self.extensions(base, &factors))
-            .collect();
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let naming = (candidates.len() as f64).ln() * NAMING;
-        let known: Vec<Product> = self.terms.iter().map(|term| term.product.clone()).collect();
-        let fresh = candidates
-            .into_iter()
-            .map(|c| c.1)
-            .filter(|product| !known.contains(product));
+        let (mut queue, mut near_misses) = (Vec::new(), Vec::new());
+        let mut hopeful_rounds = 2;
+        for _ in 0..ROUNDS {
+            if queue.is_empty() {
+                if hopeful_rounds == 0 {
+                    break;
+                }
+                hopeful_rounds -= 1;
+                let by_strength =
+                    |a: &&Term, b: &&Term| a.coefficient.abs().total_cmp(&b.coefficient.abs());
+                queue = std::mem::take(&mut near_misses);
+                queue.truncate(most);
+                queue.extend(
+                    self.terms
+                        .iter()
+                        .sorted_by(by_strength)
+                        .map(|term| term.product.clone()),
+                );
+                queue.retain(|base: &Product| base.len() <= max_parents);
+            }
+            let bases = queue.split_off(queue.len().saturating_sub(most));
+            let candidates = bases
+                .par_iter()
+                .flat_map_iter(|base| self.extensions(base, &factors));
+            let known = self.terms.len();
+            near_misses.extend(self.admit(candidates.collect()));
+            if self.terms.len() > known {
+                self.refit();
+                hopeful_rounds = 1;
+            }
+        }
+    }
 
-        let first_round = near_misses.is_empty();
-        near_misses.clear();
-        for product in fresh.unique().take(SHORTLIST) {
+    /// Tries the best candidates in turn, and returns those that fall short.
+    fn admit(&mut self, mut candidates: Vec<(f64, Product)>) -> Vec<Product> {
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let naming = (candidates.len() as f64).ln_1p() * NAMING;
+        let products = candidates.into_iter().map(|candidate| candidate.1).unique();
+        let fresh =
+            products.filter(|product| self.terms.iter().all(|term| term.product != *product));
+        let mut near_misses = Vec::new();
+        for product in fresh.take(SHORTLIST).collect_vec() {
             let mut term = self.term(product);
             if gain(term.derivatives(&self.slopes, &self.curvatures)) > naming {
                 term.step(&mut self.slopes, &self.curvatures);
@@ -229,7 +244,7 @@ impl<'a> Utility<'a> {
                 near_misses.push(term.product);
             }
         }
-        self.terms.len() > known.len() || (first_round && !near_misses.is_empty())
+        near_misses
     }
 
     /// Each product with one more factor, and what it would gain.

@@ -188,7 +188,10 @@ impl Strategy for PaperLearner {
         assemble(&self.variables, tables)
     }
 
-    fn settled(&self) -> usize {
-        self.confident.iter().flatten().count()
+    fn progress(&self) -> Vec<f64> {
+        self.variables
+            .vars()
+            .map(|var| f64::from(self.is_confident(var)))
+            .collect()
     }
 }

@@ -105,6 +105,12 @@ impl Belief {
         (answers.len() as f64) < PATIENCE * (cells as f64 + naming)
     }
 
+    /// Doubt falls by about the same factor with each answer, until only the checks are left.
+    pub fn progress(&self) -> f64 {
+        let share = |doubt: f64| (2.0 * doubt).ln() / (2.0 * TOLERANCE).ln();
+        (self.wish.as_ref()).map_or(1.0, |wish| 0.9 * share(wish.1).clamp(0.0, 1.0))
+    }
+
     pub fn table(&self, parents: &[Var], prior: &Prior) -> Cpt {
         if self.evidence.answers.is_empty() {
             return Table::unconditional(Order::EMPTY);

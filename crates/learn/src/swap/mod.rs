@@ -140,10 +140,7 @@ impl Strategy for SwapLearner {
         assemble(&self.variables, tables)
     }
 
-    fn settled(&self) -> usize {
-        self.beliefs
-            .iter()
-            .filter(|belief| belief.wish.is_none())
-            .count()
+    fn progress(&self) -> Vec<f64> {
+        self.beliefs.iter().map(Belief::progress).collect()
     }
 }
