@@ -1,0 +1,187 @@
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use cpnet_core::{CpNet, Variable, Variables};
+use cpnet_formats::{Dataset, Document, Model, Observations};
+use cpnet_learn::{Measure, Sampling, agreement, agreement_on, learn, no_edges, restate};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::report::{Compared, write_agreements};
+use super::{as_data, by_agent, load_data, load_net};
+use crate::input;
+use crate::options::{Limits, Seed};
+use crate::output::{Output, Status, note, spinner};
+
+/// Measure how far a net agrees with another net, or with data
+///
+/// Beside each figure stands that of a net without edges, which is fitted to the target or to the
+/// data itself.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example: cpnet evaluate testdata/learning/trip.csv --on testdata/learning/trip-pairs.csv",
+    group = clap::ArgGroup::new("reference").required(true).args(["against", "on"]),
+)]
+pub struct Args {
+    /// A CP-net; or with --on, a profile that has the data's agents
+    net: PathBuf,
+    /// The CP-net that it should be
+    #[arg(long, value_name = "NET")]
+    against: Option<PathBuf>,
+    /// A table of pairs, a .dat file, or a table of choices
+    #[arg(long, value_name = "DATA")]
+    on: Option<PathBuf>,
+    /// The pairs to draw when the nets are too large to compare on all
+    #[arg(long, value_name = "N", default_value = "10000")]
+    samples: NonZeroUsize,
+    #[command(flatten)]
+    seed: Seed,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Args {
+    pub fn run(self, out: &mut Output) -> Result<Status> {
+        let rows = match (&self.against, &self.on) {
+            (Some(target), _) => self.against(out, target)?,
+            (_, Some(data)) => self.on(out, data)?,
+            _ => unreachable!("one of the two is required"),
+        };
+        if !out.json {
+            write_agreements(out, &rows)?;
+        }
+        Ok(Status::open_if(rows.iter().any(Compared::has_unknown)))
+    }
+
+    fn against(&self, out: &mut Output, path: &Path) -> Result<Vec<Compared>> {
+        let (net, target) = (load_net(&self.net)?, load_net(path)?);
+        let net = restate(&net, target.variables()).with_context(|| self.mismatch(path))?;
+        let sampling = Sampling {
+            samples: self.samples.get(),
+            seed: self.seed.seed,
+            budget: self.limits.budget(),
+        };
+        let (baseline, _waiting) = (no_edges(&target), spinner("comparing"));
+        let compare = |(label, measure): (&str, Measure)| -> Result<Compared> {
+            let [net, baseline] =
+                [&net, &baseline].map(|net| agreement(net, &target, measure, &sampling));
+            Ok(Compared {
+                label: label.to_owned(),
+                net: net?,
+                baseline: baseline?,
+            })
+        };
+        let measures = [
+            ("pairs that the target orders", Measure::Ordered),
+            ("all pairs", Measure::AllPairs),
+            ("swaps", Measure::Swaps),
+        ];
+        let rows: Vec<Compared> = measures.into_iter().map(compare).try_collect()?;
+        if out.json {
+            let mut object = rows[0].json();
+            (object["all_pairs"], object["swaps"]) = (rows[1].json(), rows[2].json());
+            out.object(&object)?;
+        }
+        Ok(rows)
+    }
+
+    fn on(&self, out: &mut Output, path: &Path) -> Result<Vec<Compared>> {
+        let document = input::load(&[&self.net])?;
+        let dataset = load_data(path, Some(&document))
+            .or_else(|error| with_new_values(path, &document).ok_or(error))?;
+        let _waiting = spinner("comparing");
+        let compare = |label: &str, net: &CpNet, rows: &Observations| -> Result<Compared> {
+            let (data, budget) = (as_data(rows), self.limits.budget());
+            let net = restate(net, &dataset.variables).with_context(|| self.mismatch(path))?;
+            let baseline = learn(&dataset.variables, data, 0)?.net;
+            Ok(Compared {
+                label: label.to_owned(),
+                net: agreement_on(&net, data, budget)?,
+                baseline: agreement_on(&baseline, data, budget)?,
+            })
+        };
+        let rows = match (&document.model, &dataset.agents) {
+            (Model::CpNet(net), _) => {
+                let paired = matches!(dataset.observations, Observations::Pairs(_));
+                vec![compare(
+                    if paired { "pairs" } else { "chosen values" },
+                    net,
+                    &dataset.observations,
+                )?]
+            }
+            (Model::Profile(profile), Some(agents)) => {
+                let own: Vec<Observations> = match &dataset.observations {
+                    Observations::Pairs(rows) => by_agent(rows, agents)
+                        .into_iter()
+                        .map(Observations::Pairs)
+                        .collect(),
+                    Observations::Choices(rows) => by_agent(rows, agents)
+                        .into_iter()
+                        .map(Observations::Choices)
+                        .collect(),
+                };
+                let known = profile
+                    .agents()
+                    .into_group_map_by(|&agent| profile.name(agent));
+                let of_agent = |(name, rows): (&String, Observations)| {
+                    let missing = || format!("{}: there is no agent `{name}`", self.net.display());
+                    compare(
+                        name,
+                        &profile.net(known.get(name.as_str()).with_context(missing)?[0]),
+                        &rows,
+                    )
+                };
+                agents.names.iter().zip(own).map(of_agent).try_collect()?
+            }
+            (other, _) => bail!(
+                "{}: it holds {}; a CP-net is needed, or a profile and data with an `agent` column",
+                self.net.display(),
+                input::describe(other)
+            ),
+        };
+        for row in if out.json { &rows[..] } else { &[] } {
+            let mut object = row.json();
+            if matches!(document.model, Model::Profile(_)) {
+                object["agent"] = json!(row.label);
+            }
+            out.object(&object)?;
+        }
+        Ok(rows)
+    }
+
+    fn mismatch(&self, other: &Path) -> String {
+        format!("{} does not match {}", self.net.display(), other.display())
+    }
+}
+
+/// The data over the model's variables and any further values that it gives them, as data often
+/// does that was held out from learning.
+fn with_new_values(path: &Path, document: &Document) -> Option<Dataset> {
+    let (known, found) = (
+        document.model.variables(),
+        cpnet_formats::read_dataset(path, None).ok()?.variables,
+    );
+    let mut new = Vec::new();
+    let widened = known.vars().map(|var| {
+        let Variable { name, values } = &known[var];
+        let further = found[found.var(name).ok()?]
+            .values
+            .iter()
+            .filter(|value| !values.contains(value));
+        new.extend(further.clone().map(|value| format!("{name}={value}")));
+        Some(Variable::new(name, values.iter().chain(further)))
+    });
+    let variables = Variables::new(widened.collect::<Option<Vec<_>>>()?).ok()?;
+    let blank = learn(&variables, cpnet_learn::Data::Pairs(&[]), 0)
+        .ok()?
+        .net;
+    let mut widened = document.clone();
+    widened.model = Model::CpNet(blank);
+    let dataset = load_data(path, Some(&widened)).ok()?;
+    note(format!(
+        "the net says nothing of these values in the data: {}",
+        new.join(", ")
+    ));
+    Some(dataset)
+}
