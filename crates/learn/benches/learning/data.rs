@@ -1,0 +1,235 @@
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use cpnet_core::{Budget, CpNet, Given, Outcome, Pair, Var, rng};
+use cpnet_dominance::Relation;
+use cpnet_formats::{Observations, read_dataset};
+use cpnet_generate::{Generator, Shape, planted_query, random_outcome, random_pair};
+use cpnet_learn::{DEFAULT_MAX_PARENTS, Data, Measure, cross_validate, learn};
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Args, agreeing, estimate, heading, mean, row, spec};
+
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Swaps,
+    /// Random pairs among those that the net orders.
+    Entailed,
+    /// Any random pairs, ordered by a utility that agrees with the net.
+    Utility,
+}
+
+fn draw_pairs(
+    net: &CpNet,
+    source: Source,
+    count: usize,
+    noise: f64,
+    rng: &mut ChaCha8Rng,
+) -> Result<Vec<Pair>> {
+    let relation = matches!(source, Source::Entailed)
+        .then(|| Relation::new(net))
+        .transpose()?;
+    // A variable outweighs its children together, so every improving flip raises the utility.
+    let mut weights = vec![0.0; net.variables().len()];
+    for &var in net.graph().order()?.iter().rev() {
+        let children: f64 = net
+            .graph()
+            .children(var)
+            .map(|child| weights[child.index()])
+            .sum();
+        weights[var.index()] = children + rng.random_range(0.3..1.3);
+    }
+    let utility = |outcome: &Outcome| -> f64 {
+        let best = outcome
+            .iter()
+            .filter(|&(var, value)| net.table(var).at(outcome).tops().contains(value));
+        best.map(|(var, _)| weights[var.index()]).sum()
+    };
+    let mut pairs = Vec::new();
+    while pairs.len() < count {
+        let mut pair = random_pair(net.variables(), rng)?;
+        if let Source::Swaps = source {
+            let var = Var::new(rng.random_range(0..net.variables().len()));
+            pair.worse = pair.better.with(var, pair.worse[var]);
+        }
+        let holds = match &relation {
+            Some(relation) => relation.dominates(&pair.better, &pair.worse),
+            None => utility(&pair.better) > utility(&pair.worse),
+        };
+        if holds {
+            if rng.random_bool(noise) {
+                std::mem::swap(&mut pair.better, &mut pair.worse);
+            }
+            pairs.push(pair);
+        }
+    }
+    Ok(pairs)
+}
+
+/// Outcomes in which each variable takes its best value four times in five, and else any.
+fn draw_choices(net: &CpNet, count: usize, rng: &mut ChaCha8Rng) -> Result<Vec<Outcome>> {
+    let choose = |_| {
+        let whims: Given = random_outcome(net.variables(), rng)
+            .iter()
+            .filter(|_| rng.random_bool(0.2))
+            .collect();
+        Ok(net.optimum(&whims)?.outcome)
+    };
+    (0..count).map(choose).collect()
+}
+
+pub fn pairs(args: &Args) -> Result<()> {
+    heading(
+        "Pairs at 10 variables and 10 edges: swaps recovered",
+        &["Source", "Pairs", "Wrong", "Learned", "Without edges"],
+    );
+    let sources = [
+        (Source::Swaps, 200),
+        (Source::Entailed, 50),
+        (Source::Utility, 50),
+    ];
+    for ((source, nets), count) in sources.into_iter().cartesian_product([300, 2000]) {
+        let figures = args.over_nets(spec(10, 5, 2, Shape::Edges(10)), nets, |target, rng| {
+            let pairs = draw_pairs(target, source, count, 0.1, rng)?;
+            let recovered = |most| {
+                agreeing(
+                    &learn(target.variables(), Data::Pairs(&pairs), most)?.net,
+                    target,
+                    Measure::Swaps,
+                )
+            };
+            Ok(vec![recovered(DEFAULT_MAX_PARENTS)?, recovered(0)?])
+        })?;
+        row([
+            format!("{source:?}"),
+            count.to_string(),
+            "10%".to_owned(),
+            estimate(&figures[0]),
+            estimate(&figures[1]),
+        ]);
+    }
+    Ok(())
+}
+
+pub fn speed(args: &Args) -> Result<()> {
+    heading(
+        "Time to learn",
+        &["Data", "Variables", "Rows", "Time", "Swaps recovered"],
+    );
+    for (variables, rows) in [(10, 10_000), (100, 20_000)] {
+        let (rows, mut rng) = (if args.quick { rows / 10 } else { rows }, rng(args.seed, 0));
+        let target =
+            Generator::new(spec(variables, 3, 2, Shape::Edges(variables)))?.net(&mut rng)?;
+        let choices = draw_choices(&target, rows, &mut rng)?;
+        let swaps = draw_pairs(&target, Source::Swaps, rows, 0.1, &mut rng)?;
+        let traded = draw_pairs(&target, Source::Utility, rows, 0.1, &mut rng)?;
+        let walks: Vec<Pair> = (0..rows)
+            .map(|_| planted_query(&target, 4, &mut rng))
+            .try_collect()?;
+        let all = [
+            ("Choices", Data::Choices(&choices)),
+            ("Swaps", Data::Pairs(&swaps)),
+            ("Four flips apart", Data::Pairs(&walks)),
+            ("Utility", Data::Pairs(&traded)),
+        ];
+        for (name, data) in all {
+            let start = Instant::now();
+            let net = learn(target.variables(), data, DEFAULT_MAX_PARENTS)?.net;
+            let time = format!("{:.0?}", start.elapsed());
+            let recovered = format!("{:.3}", agreeing(&net, &target, Measure::Swaps)?);
+            row([
+                name.to_owned(),
+                variables.to_string(),
+                rows.to_string(),
+                time,
+                recovered,
+            ]);
+        }
+    }
+    Ok(())
+}
+
+pub fn pairs_file(args: &Args, path: &Path) -> Result<()> {
+    let dataset = read_dataset(path, None)?;
+    let Observations::Pairs(pairs) = &dataset.observations else {
+        bail!("{} holds no pairs", path.display());
+    };
+    let mut figures = [const { Vec::new() }; 3];
+    for split in 0..if args.quick { 10 } else { 100 } {
+        let seed = args.seed.wrapping_add(split);
+        let found = cross_validate(
+            &dataset.variables,
+            Data::Pairs(pairs),
+            DEFAULT_MAX_PARENTS,
+            5,
+            seed,
+            Budget::default(),
+        )?;
+        let [learned, baseline] = [found.learned.agreement, found.baseline.agreement];
+        figures
+            .iter_mut()
+            .zip([learned, baseline, learned - baseline])
+            .for_each(|(all, one)| all.push(one));
+    }
+    heading(
+        &format!("{}: held-out agreement", path.display()),
+        &[
+            "Learned",
+            "Without edges",
+            "Gain",
+            "Splits won",
+            "Splits lost",
+        ],
+    );
+    let splits = |sign: f64| {
+        figures[2]
+            .iter()
+            .filter(|&gain| gain * sign > 0.0)
+            .count()
+            .to_string()
+    };
+    row(figures
+        .iter()
+        .map(|all| estimate(all))
+        .chain([splits(1.0), splits(-1.0)]));
+    Ok(())
+}
+
+/// Reveals each held-out choice in a random order, and predicts each value before it is shown.
+pub fn choices_file(args: &Args, path: &Path) -> Result<()> {
+    let dataset = read_dataset(path, None)?;
+    let Observations::Choices(mut choices) = dataset.observations else {
+        bail!("{} holds no choices", path.display());
+    };
+    let mut rng = rng(args.seed, 0);
+    choices.shuffle(&mut rng);
+    let (held_out, training) = choices.split_at(choices.len() / 5);
+    heading(
+        &format!("{}: completion", path.display()),
+        &["Most parents", "Edges", "Time", "Accuracy"],
+    );
+    for most in [DEFAULT_MAX_PARENTS, 0] {
+        let start = Instant::now();
+        let net = learn(&dataset.variables, Data::Choices(training), most)?.net;
+        let (time, mut right) = (start.elapsed(), Vec::new());
+        for choice in held_out {
+            let (mut values, mut given) = (choice.iter().collect_vec(), Given::none());
+            values.shuffle(&mut rng);
+            for (var, value) in values {
+                right.push(f64::from(net.optimum(&given)?.outcome[var] == value));
+                given.set(var, value);
+            }
+        }
+        row([
+            most.to_string(),
+            net.graph().edge_count().to_string(),
+            format!("{time:.0?}"),
+            format!("{:.3}", mean(&right)),
+        ]);
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! How many questions and rows the learners need, and how long they take. It prints Markdown.
+
+mod data;
+mod interviews;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use cpnet_core::{CpNet, rng};
+use cpnet_generate::{Generator, Shape, Spec};
+use cpnet_learn::{Measure, Sampling, agreement};
+use itertools::Itertools;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+#[derive(Parser)]
+struct Args {
+    /// What to measure [default: all, unless files are given]
+    #[arg(value_enum)]
+    parts: Vec<Part>,
+    /// Use a tenth of the nets
+    #[arg(long)]
+    quick: bool,
+    #[arg(long, default_value_t = 1000)]
+    seed: u64,
+    /// Cross-validate on a file of pairs
+    #[arg(long, value_name = "FILE")]
+    pairs: Vec<PathBuf>,
+    /// Learn from a table of choices, and complete a held-out fifth of it
+    #[arg(long, value_name = "FILE")]
+    choices: Vec<PathBuf>,
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Small,
+    Large,
+    Latency,
+    Pairs,
+    Speed,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let all = args.parts.is_empty() && args.pairs.is_empty() && args.choices.is_empty();
+    for part in if all {
+        Part::value_variants()
+    } else {
+        &args.parts
+    } {
+        match part {
+            Part::Small => interviews::small(&args),
+            Part::Large => interviews::large(&args),
+            Part::Latency => interviews::latency(&args),
+            Part::Pairs => data::pairs(&args),
+            Part::Speed => data::speed(&args),
+        }?;
+    }
+    args.pairs
+        .iter()
+        .try_for_each(|path| data::pairs_file(&args, path))?;
+    args.choices
+        .iter()
+        .try_for_each(|path| data::choices_file(&args, path))
+}
+
+impl Args {
+    /// The figures that `measure` gives for each of this many random nets, a list for each figure.
+    fn over_nets(
+        &self,
+        spec: Spec,
+        nets: usize,
+        measure: impl Fn(&CpNet, &mut ChaCha8Rng) -> Result<Vec<f64>> + Sync,
+    ) -> Result<Vec<Vec<f64>>> {
+        let generator = Generator::new(spec)?;
+        let trial = |trial| {
+            let mut rng = rng(self.seed, trial as u64);
+            measure(&generator.net(&mut rng)?, &mut rng)
+        };
+        let nets = if self.quick { nets.div_ceil(10) } else { nets };
+        let rows: Vec<Vec<f64>> = (0..nets)
+            .into_par_iter()
+            .map(trial)
+            .collect::<Result<_>>()?;
+        Ok((0..rows[0].len())
+            .map(|at| rows.iter().map(|row| row[at]).collect())
+            .collect())
+    }
+}
+
+fn spec(variables: usize, max_parents: usize, values: usize, shape: Shape) -> Spec {
+    Spec {
+        variables,
+        max_parents,
+        values,
+        shape,
+    }
+}
+
+fn agreeing(net: &CpNet, target: &CpNet, measure: Measure) -> Result<f64> {
+    Ok(agreement(net, target, measure, &Sampling::default())?.agreement)
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The mean and its standard error.
+fn estimate(values: &[f64]) -> String {
+    let (centre, count) = (mean(values), values.len() as f64);
+    let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
+    format!(
+        "{centre:.3} ± {:.3}",
+        (squares / (count * (count - 1.0).max(1.0))).sqrt()
+    )
+}
+
+fn heading(title: &str, columns: &[&str]) {
+    println!(
+        "\n## {title}\n\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
+}
+
+fn row(cells: impl IntoIterator<Item = String>) {
+    println!("| {} |", cells.into_iter().join(" | "));
+}
