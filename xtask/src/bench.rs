@@ -3,10 +3,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 /// Each benchmark with the package that holds it.
-const BENCHMARKS: [(&str, &str); 6] = [
+const BENCHMARKS: [(&str, &str); 7] = [
     ("dominance", "cpnet-dominance"),
     ("optimum", "pcpnet"),
     ("probability", "pcpnet"),
+    ("least-squares", "cpnet-aggregate"),
     ("learning", "cpnet-learn"),
     ("generate", "cpnet-generate"),
     ("commands", "cpnet"),
