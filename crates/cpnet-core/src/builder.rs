@@ -8,8 +8,9 @@ pub struct CpNetBuilder {
     statements: Vec<NamedStatement>,
 }
 
+/// A [`Statement`] about a variable, in names that are yet to be looked up.
 #[derive(Clone, Debug)]
-struct NamedStatement {
+pub struct NamedStatement {
     variable: String,
     when: Vec<(String, String)>,
     ranking: Vec<String>,
@@ -43,14 +44,8 @@ impl CpNetBuilder {
         when: impl IntoIterator<Item = (S, S)>,
         ranking: impl IntoIterator<Item: Into<String>>,
     ) -> Self {
-        self.statements.push(NamedStatement {
-            variable: variable.into(),
-            when: when
-                .into_iter()
-                .map(|(name, value)| (name.into(), value.into()))
-                .collect(),
-            ranking: ranking.into_iter().map(Into::into).collect(),
-        });
+        self.statements
+            .push(NamedStatement::new(variable, when, ranking));
         self
     }
 
@@ -59,8 +54,8 @@ impl CpNetBuilder {
         let variables = Variables::new(self.variables)?;
         let mut statements = vec![Vec::new(); variables.len()];
         for named in &self.statements {
-            let var = variables.var(&named.variable)?;
-            statements[var.index()].push(named.resolve(&variables, var)?);
+            let (var, statement) = named.resolve(&variables)?;
+            statements[var.index()].push(statement);
         }
         let tables = variables.vars().zip(&statements).map(|(var, statements)| {
             Cpt::from_statements(&variables, var, &statements.iter().collect::<Vec<_>>())
@@ -70,14 +65,28 @@ impl CpNetBuilder {
 }
 
 impl NamedStatement {
-    fn resolve(&self, variables: &Variables, var: Var) -> Result<Statement, Error> {
+    /// The statement that ranks these values, best first, when these variables have these values.
+    pub fn new<S: Into<String>>(
+        variable: impl Into<String>,
+        when: impl IntoIterator<Item = (S, S)>,
+        ranking: impl IntoIterator<Item: Into<String>>,
+    ) -> Self {
+        let names = |(name, value): (S, S)| (name.into(), value.into());
+        Self {
+            variable: variable.into(),
+            when: when.into_iter().map(names).collect(),
+            ranking: ranking.into_iter().map(Into::into).collect(),
+        }
+    }
+
+    /// The variable that it is about, and what it says.
+    pub fn resolve(&self, variables: &Variables) -> Result<(Var, Statement), Error> {
+        let var = variables.var(&self.variable)?;
         let when = variables.given(self.when.iter().map(|(name, value)| (&**name, &**value)))?;
         let ranking = self.ranking.iter().map(|name| variables.value(var, name));
         let ranking: Vec<Value> = ranking.collect::<Result<_, _>>()?;
-        Ok(Statement {
-            when: when.iter().collect(),
-            order: variables.order(var, &ranking)?,
-        })
+        let (when, order) = (when.iter().collect(), variables.order(var, &ranking)?);
+        Ok((var, Statement { when, order }))
     }
 }
 

@@ -45,7 +45,7 @@ mod value_set;
 mod variables;
 
 pub use budget::{Budget, Exhausted, Meter};
-pub use builder::CpNetBuilder;
+pub use builder::{CpNetBuilder, NamedStatement};
 pub use cpnet::CpNet;
 pub use cpt::{Cpt, Statement};
 pub use error::Error;

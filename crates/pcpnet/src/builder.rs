@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cpnet_core::{Fraction, Order, Parents, Table, Value, Var, Variable, Variables};
+use cpnet_core::{Fraction, NamedStatement, Parents, Statement, Table, Var, Variable, Variables};
 
 use crate::{Distribution, DistributionError, Error, PcpNet, PcpTable};
 
@@ -9,19 +9,8 @@ use crate::{Distribution, DistributionError, Error, PcpNet, PcpTable};
 #[derive(Clone, Debug, Default)]
 pub struct PcpNetBuilder {
     variables: Vec<Variable>,
-    lines: Vec<Line>,
+    lines: Vec<(NamedStatement, String)>,
 }
-
-#[derive(Clone, Debug)]
-struct Line {
-    variable: String,
-    when: Vec<(String, String)>,
-    ranking: Vec<String>,
-    probability: String,
-}
-
-/// A line with its names looked up.
-type Statement = (Vec<(Var, Value)>, Order, Fraction);
 
 impl PcpNet {
     /// Starts a net that is described by names.
@@ -60,15 +49,8 @@ impl PcpNetBuilder {
         ranking: impl IntoIterator<Item: Into<String>>,
         probability: impl ToString,
     ) -> Self {
-        self.lines.push(Line {
-            variable: variable.into(),
-            when: when
-                .into_iter()
-                .map(|(name, value)| (name.into(), value.into()))
-                .collect(),
-            ranking: ranking.into_iter().map(Into::into).collect(),
-            probability: probability.to_string(),
-        });
+        let statement = NamedStatement::new(variable, when, ranking);
+        self.lines.push((statement, probability.to_string()));
         self
     }
 
@@ -76,24 +58,10 @@ impl PcpNetBuilder {
     pub fn build(self) -> Result<PcpNet, Error> {
         let variables = Variables::new(self.variables)?;
         let mut statements = vec![Vec::new(); variables.len()];
-        for line in &self.lines {
-            let var = variables.var(&line.variable)?;
-            let when =
-                variables.given(line.when.iter().map(|(name, value)| (&**name, &**value)))?;
-            let ranking: Result<Vec<_>, _> = line
-                .ranking
-                .iter()
-                .map(|name| variables.value(var, name))
-                .collect();
-            let probability = line
-                .probability
-                .parse()
-                .map_err(|_| Error::NotANumber(line.probability.clone()))?;
-            statements[var.index()].push((
-                when.iter().collect(),
-                variables.order(var, &ranking?)?,
-                probability,
-            ));
+        for (named, text) in &self.lines {
+            let (var, statement) = named.resolve(&variables)?;
+            let probability = text.parse().map_err(|_| Error::NotANumber(text.clone()))?;
+            statements[var.index()].push((statement, probability));
         }
         let tables = variables
             .vars()
@@ -106,10 +74,14 @@ impl PcpNetBuilder {
     }
 }
 
-fn table(variables: &Variables, var: Var, statements: &[Statement]) -> Result<PcpTable, Error> {
+fn table(
+    variables: &Variables,
+    var: Var,
+    statements: &[(Statement, Fraction)],
+) -> Result<PcpTable, Error> {
     let named = statements
         .iter()
-        .flat_map(|(when, ..)| when)
+        .flat_map(|(statement, _)| &statement.when)
         .map(|&(parent, _)| parent);
     let parents = Parents::new(variables, var, named)?;
     let fault = |row, cause| Error::Row {
@@ -118,7 +90,7 @@ fn table(variables: &Variables, var: Var, statements: &[Statement]) -> Result<Pc
         cause,
     };
     let mut stated = Table::from_fn(parents.clone(), |_| BTreeMap::new());
-    for (when, order, probability) in statements {
+    for (Statement { when, order }, probability) in statements {
         for row in parents.matching(when) {
             if stated[row]
                 .insert(order.clone(), probability.clone())

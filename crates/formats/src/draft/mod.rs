@@ -12,7 +12,7 @@ mod probabilities;
 mod slips;
 mod vocabulary;
 
-use cpnet_core::{Fraction, Statement, Var};
+use cpnet_core::{Fraction, Statement, Value, Var};
 
 use crate::log::{Log, Place, Stop};
 use crate::{Cited, Model};
@@ -157,10 +157,11 @@ impl Draft {
                 Stop
             });
         }
+        let mut ranking = Vec::new();
         let claims = self
             .statements
             .into_iter()
-            .map(|spelled| spelled.resolve(&meanings, log));
+            .map(|spelled| spelled.resolve(&meanings, &mut ranking, log));
         let claims = claims.collect();
         let assembly = assemble::Assembly::new(meanings.variables, claims, self.uses);
         match self.kind {
@@ -172,15 +173,23 @@ impl Draft {
 }
 
 impl Spelled {
-    /// What it means, unless something in it is wrong.
-    fn resolve(self, meanings: &Meanings, log: &mut Log) -> Option<Claim> {
+    /// What it means, unless something in it is wrong. `ranking` is a buffer.
+    fn resolve(
+        self,
+        meanings: &Meanings,
+        ranking: &mut Vec<Value>,
+        log: &mut Log,
+    ) -> Option<Claim> {
         let (var, variables) = (meanings.var(self.subject)?, &meanings.variables);
-        let literals = self.literals.iter().map(|&literal| meanings.value(literal));
-        let mut when = literals.collect::<Option<Vec<_>>>()?;
-        let ranking: Vec<_> = when
-            .drain(self.conditions..)
-            .map(|(_, value)| value)
-            .collect();
+        let (conditions, ranked) = self.literals.split_at(self.conditions);
+        let mut when = Vec::with_capacity(conditions.len());
+        for &literal in conditions {
+            when.push(meanings.value(literal)?);
+        }
+        ranking.clear();
+        for &literal in ranked {
+            ranking.push(meanings.value(literal)?.1);
+        }
         when.sort_unstable();
         when.dedup();
         if when.iter().any(|&(parent, _)| parent == var) {
@@ -201,7 +210,7 @@ impl Spelled {
         let order = log
             .check(
                 self.place.on(self.place.line),
-                variables.order(var, &ranking),
+                variables.order(var, ranking),
             )
             .ok()?;
         let statement = Statement { when, order };

@@ -6,6 +6,16 @@ mod write;
 pub use read::read;
 pub use write::write;
 
+const COLUMNS: [&str; 7] = [
+    "agent",
+    "weight",
+    "variable",
+    "when",
+    "prefer",
+    "probability",
+    "values",
+];
+
 /// What a row of totals under a table is called. It would pass for a silent agent.
 fn is_totals_label(name: &str) -> bool {
     let folded = crate::spelling::fold(name);

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::is_totals_label;
+use super::{COLUMNS, is_totals_label};
 use crate::draft::{Draft, Holder, Kind, Said, Spelled, Weight, in_range};
 use crate::log::{Log, Place, Stop};
 use crate::sheet::{Line, Sheet};
@@ -13,17 +13,8 @@ const EXPECTED: &str = "the columns `variable`, `when` and `prefer`";
 
 pub fn read(draft: &mut Draft, path: &Path, file: Place, log: &mut Log) -> Result<(), Stop> {
     let sheet = Sheet::open(path, file, &[find_header], EXPECTED, log)?;
-    let names = [
-        "agent",
-        "weight",
-        "variable",
-        "when",
-        "prefer",
-        "probability",
-        "values",
-    ];
     let [agent, weight, variable, when, prefer, probability, values] =
-        sheet.columns(names, |_| false, log)?;
+        sheet.columns(COLUMNS, |_| false, log)?;
     let kind = match (agent, weight, probability) {
         (Some(_), _, Some(_)) => Err("a table has an `agent` or a `probability` column, not both"),
         (None, Some(_), _) => Err("a `weight` column needs an `agent` column"),

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use cpnet_core::{Profile, Var, Variables};
 use rustc_hash::FxHashSet;
 
-use super::is_totals_label;
+use super::{COLUMNS, is_totals_label};
 use crate::listing::{self, Entry, Escaped};
 use crate::syntax::{quote, quote_alone};
 use crate::{Format, Model, sheet};
@@ -24,15 +24,7 @@ pub fn write(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<(
         },
         text: Default::default(),
     };
-    table.line([
-        "agent",
-        "weight",
-        "variable",
-        "when",
-        "prefer",
-        "probability",
-        "values",
-    ])?;
+    table.line(COLUMNS)?;
     table.declarations(variables)?;
     match model {
         Model::CpNet(net) => {
