@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use cpnet_core::{Exhausted, Meter, Value, ValueSet};
+use cpnet_core::{Exhausted, Meter, Order, Value, ValueSet};
 
 use crate::flat::{Query, multiply};
 
@@ -44,19 +44,20 @@ impl Bounds {
             let size = query.net.size(x);
             let cells = cells.div_ceil(size.div_ceil(8).pow(2));
             self.span_grid(query, x, cells);
-            meter.spend(((size + 6) * self.grid.moves.len() + self.grid.free_rows.len()) as u64)?;
+            meter.spend(
+                ((size + 6) * size * self.grid.rows.len() + self.grid.free_rows.len()) as u64,
+            )?;
             meter.hold(self.values.len())?;
-            let alive = self.grid.walk_back(size, query.goal[x]);
-            if !alive.contains(query.start[x]) {
-                return Ok(Some(x));
-            }
+            let (table, ends) = (query.net.rows(x), (query.start[x], query.goal[x]));
             let from = self.values.len();
-            self.alive[x] = if self.grid.walk_forward(size, query.start[x], cells) {
-                self.grid.write_trail(&mut self.values);
-                self.values[from..].iter().copied().collect()
-            } else {
-                alive
+            let alive = match size {
+                2 => self.grid.binary_trail(table, ends, cells, &mut self.values),
+                _ => self.grid.trail(table, size, ends, cells, &mut self.values),
             };
+            let Some(alive) = alive else {
+                return Ok(Some(x));
+            };
+            self.alive[x] = alive;
             self.trails[x] = from..self.values.len();
         }
         Ok(None)
@@ -72,13 +73,12 @@ impl Bounds {
         self.trails[x].len() == 1
     }
 
-    /// Lays out the grid of `x`'s parents and finds the moves of each cell.
+    /// Lays out the grid of `x`'s parents.
     fn span_grid(&mut self, query: Query, x: usize, limit: usize) {
         let Grid {
             axes,
             rows,
             free_rows,
-            moves,
             ..
         } = &mut self.grid;
         axes.clear();
@@ -106,21 +106,6 @@ impl Bounds {
                 });
             }
             multiply(rows, trail.iter().copied(), parent.stride());
-        }
-        let (size, table) = (query.net.size(x), query.net.rows(x));
-        moves.clear();
-        for &row in rows.iter() {
-            moves.extend(Value::range(size).map(|from| {
-                let others = ValueSet::full(size) - ValueSet::single(from);
-                let mut above = ValueSet::EMPTY;
-                for free in free_rows.iter() {
-                    above = above | table[row + free].better_than(from);
-                    if above == others {
-                        break;
-                    }
-                }
-                above
-            }));
         }
     }
 }
@@ -166,6 +151,91 @@ struct Grid {
 }
 
 impl Grid {
+    /// Appends a variable's trail, unless it is free, and gives its live values; or `None` when it
+    /// cannot reach its goal.
+    fn trail(
+        &mut self,
+        table: &[Order],
+        size: usize,
+        (start, goal): (Value, Value),
+        limit: usize,
+        values: &mut Vec<Value>,
+    ) -> Option<ValueSet> {
+        self.find_moves(table, size);
+        let alive = Some(self.walk_back(size, goal)).filter(|alive| alive.contains(start))?;
+        if !self.walk_forward(size, start, limit) {
+            return Some(alive);
+        }
+        let from = values.len();
+        self.write_trail(values);
+        Some(values[from..].iter().copied().collect())
+    }
+
+    /// [`trail`](Self::trail) for two values. They alternate, so a longer course holds every shorter
+    /// one, and one walk that flips whenever it can finds the longest.
+    fn binary_trail(
+        &mut self,
+        table: &[Order],
+        (start, goal): (Value, Value),
+        limit: usize,
+        values: &mut Vec<Value>,
+    ) -> Option<ValueSet> {
+        let after = |flips: usize| Value::new((start.index() + flips) % 2);
+        let (mut flips, mut free) = (0, false);
+        self.counts.clear();
+        for (cell, &row) in self.rows.iter().enumerate() {
+            let earlier = self.axes.iter().filter(|axis| axis.at > 0);
+            flips = earlier.fold(0, |most, axis| {
+                most.max(self.counts[cell - axis.step].into())
+            });
+            let allows = |flips| {
+                self.free_rows
+                    .iter()
+                    .any(|free| table[row + free].prefers(after(flips + 1), after(flips)))
+            };
+            if allows(flips) {
+                flips += 1;
+                free |= self.free_rows.len() > 1 && allows(flips);
+            }
+            self.counts.push(flips as u16);
+            advance(&mut self.axes);
+        }
+        if free || flips >= limit.clamp(2, u16::MAX.into()) {
+            return Some(ValueSet::full(2));
+        }
+        let flips = flips.checked_sub(usize::from(after(flips) != goal))?;
+        values.extend((0..=flips).map(after));
+        Some(if flips == 0 {
+            ValueSet::single(start)
+        } else {
+            ValueSet::full(2)
+        })
+    }
+
+    /// Fills `moves`.
+    fn find_moves(&mut self, table: &[Order], size: usize) {
+        let Self {
+            rows,
+            free_rows,
+            moves,
+            ..
+        } = self;
+        moves.clear();
+        for &row in rows.iter() {
+            moves.extend(Value::range(size).map(|from| {
+                let others = ValueSet::full(size) - ValueSet::single(from);
+                let mut above = ValueSet::EMPTY;
+                for free in free_rows.iter() {
+                    above = above | table[row + free].better_than(from);
+                    if above == others {
+                        break;
+                    }
+                }
+                above
+            }));
+        }
+    }
+
     /// Fills `viable`, and returns that of the first cell.
     fn walk_back(&mut self, size: usize, goal: Value) -> ValueSet {
         self.viable.resize(self.rows.len(), ValueSet::EMPTY);
