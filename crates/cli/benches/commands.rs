@@ -37,7 +37,7 @@ const SCALING: [(&str, usize, &[&str]); 7] = [
             "generate queries n.csv --count 10 --kind planted -o q.csv",
             "dominates n.csv --queries q.csv --explain",
             "draw n.csv -o n.dot",
-            "evaluate n.csv --against n.json",
+            "evaluate n.csv --against n.json --samples 10",
         ],
     ),
     (

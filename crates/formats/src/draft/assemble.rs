@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use cpnet_core::{CpNet, Cpt, Error, Fraction, Order, Parents, Profile, TableId, Var, Variables};
-use indexmap::IndexMap;
 use pcpnet::{PcpNet, PcpTable, Term};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::agents::Member;
 use super::{Claim, Holder, Roll, Said, Use, probabilities};
@@ -187,7 +187,11 @@ impl Assembly {
     /// Finds the tables to make, and refuses before any is made if they imply too many rows.
     fn group(&mut self, row_cost: usize, log: &mut Log) -> Result<Groups, Stop> {
         let key = |used: &Use| u64::from(used.holder.0) << 32 | u64::from(used.said.0);
-        self.uses.sort_unstable_by_key(key);
+        // Lines mostly come by agent, and then the first sort has nothing to do.
+        self.uses.sort_unstable_by_key(|used| used.holder);
+        for uses in self.uses.chunk_by_mut(|a, b| a.holder == b.holder) {
+            uses.sort_unstable_by_key(key);
+        }
         self.uses.dedup_by(|later, first| {
             let repeats = key(later) == key(first);
             first.line = if repeats {
@@ -199,14 +203,17 @@ impl Assembly {
         });
         let var_of: Vec<Var> = self.claims.iter().map(|claim| claim.var).collect();
         let table = |used: &Use| (used.holder, var_of[used.said.0 as usize]);
-        let mut distinct = IndexMap::<Box<[Said]>, _, FxBuildHasher>::default();
+        let mut known = FxHashMap::<SmallVec<[Said; 4]>, u32>::default();
+        let mut distinct = Vec::new();
         let (mut held, mut said, mut start, mut implied) = (Vec::new(), Vec::new(), 0, 0usize);
         for uses in self.uses.chunk_by(|a, b| table(a) == table(b)) {
             let range = start..start + uses.len();
             start = range.end;
             said.clear();
             said.extend(uses.iter().map(|used| used.said));
-            let group = distinct.get_index_of(&*said).unwrap_or(distinct.len());
+            let group = known
+                .get(&*said)
+                .map_or(distinct.len(), |&group| group as usize);
             held.push((uses[0].holder, group as u32));
             if group == distinct.len() {
                 let sources = self.sources(range.clone());
@@ -218,13 +225,11 @@ impl Assembly {
                     let cause = "the conditions imply more rows than the limit for one model";
                     return Err(log.problem(place, format!("{cause}, {MAX_IMPLIED_ROWS}")));
                 }
-                distinct.insert(said[..].into(), (range, sized.map(|s| s.0)));
+                known.insert(said[..].into(), group as u32);
+                distinct.push((range, sized.map(|s| s.0)));
             }
         }
-        Ok(Groups {
-            distinct: distinct.into_values().collect(),
-            held,
-        })
+        Ok(Groups { distinct, held })
     }
 
     /// A table's parents, and the work of filling it beyond what its lines have paid for.

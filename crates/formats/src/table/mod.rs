@@ -1,5 +1,6 @@
 //! The statements table, which is what people type.
 
+mod memo;
 mod read;
 mod write;
 

@@ -1,7 +1,6 @@
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-
+use super::memo::Memo;
 use super::{COLUMNS, is_totals_label};
 use crate::draft::{Draft, Holder, Kind, Said, Spelled, Weight, in_range};
 use crate::log::{Log, Place, Stop};
@@ -78,13 +77,11 @@ struct Reader {
     columns: Columns,
     decimal_commas: bool,
     holder: Option<Holder>,
-    agent: String,
     variable: String,
     conditional: bool,
-    weights: FxHashMap<Box<str>, Weight>,
+    agents: Memo<Holder, 2>,
     first_weight: Option<(bool, u32)>,
-    statements: FxHashMap<Box<[u8]>, Option<Said>>,
-    key: Vec<u8>,
+    statements: Memo<Option<Said>, 4>,
 }
 
 impl Reader {
@@ -112,21 +109,14 @@ impl Reader {
         }
         self.conditional = !cells[1].is_empty();
 
-        // Profiles repeat a few statements many times, so each is parsed once.
         cells[0] = &self.variable;
-        self.key.clear();
-        for cell in cells {
-            if !cell.is_empty() {
-                self.key.extend_from_slice(cell.as_bytes());
-            }
-            self.key.push(0xff);
-        }
-        let said = match self.statements.get(&*self.key) {
-            Some(&said) => said,
+        let said = match self.statements.get(&cells) {
+            Some(said) => said,
             None => {
                 let said = self.statement(draft, line, log)?;
+                // Only a profile repeats its statements.
                 if self.columns.agent.is_some() {
-                    self.statements.insert(self.key[..].into(), said);
+                    self.statements.remember(said);
                 }
                 said
             }
@@ -160,10 +150,15 @@ impl Reader {
                 "this looks like a row of totals, not an agent; remove it",
             ));
         }
-        if !agent.is_empty() && agent != self.agent {
+        if !agent.is_empty() {
+            if let Some(holder) = self.agents.get(&[agent, weight]).filter(|_| !alone) {
+                self.holder = Some(holder);
+                return Ok(());
+            }
             let name = log.check(place, syntax::name(agent))?;
-            self.holder = Some(draft.agents.mention(&name, place, log));
-            agent.clone_into(&mut self.agent);
+            let holder = draft.agents.mention(&name, place, log);
+            self.agents.remember(holder);
+            self.holder = Some(holder);
         }
         if weight.is_empty() {
             return Ok(());
@@ -176,8 +171,7 @@ impl Reader {
             draft.agents.declare(holder);
         }
         // A bad weight does not hide what else is wrong with the line.
-        let known = self.weights.get(weight).copied();
-        if let Some(weight) = known.or_else(|| self.weight(draft, weight, place, log)) {
+        if let Some(weight) = self.weight(draft, weight, place, log) {
             draft.agents.weigh(holder, weight, place, log);
         }
         Ok(())
@@ -201,9 +195,7 @@ impl Reader {
                 format!("of this weight and the one on line {line}, only one is a percentage");
             log.problem(place, cause);
         }
-        let weight = draft.agents.weight(number, place, log)?;
-        self.weights.insert(text.into(), weight);
-        Some(weight)
+        draft.agents.weight(number, place, log)
     }
 
     /// Parses a line's declaration and its statement, if it makes one.
