@@ -3,71 +3,62 @@
 
 use std::io::{self, Write};
 
-use cpnet_core::{CpNet, Pair, Variables};
+use cpnet_core::{CpNet, Pair, Var, Variables};
 use quick_xml::escape::escape;
 
 use super::split;
-use crate::listing::{self, Escaped};
+use crate::listing::{self, Entry, Escaped};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
 pub fn write(out: &mut dyn Write, net: &CpNet) -> io::Result<()> {
     let variables = net.variables();
     let names = escaped(variables)?;
-    let has = |name: &str, value: &str| {
-        variables
-            .var(name)
-            .and_then(|var| variables.value(var, value))
-            .is_ok()
-    };
-    writeln!(out, "{DECLARATION}\n<PREFERENCE-SPECIFICATION>")?;
+    let mut text = format!("{DECLARATION}\n<PREFERENCE-SPECIFICATION>\n");
     for var in variables.vars() {
-        writeln!(out, "<PREFERENCE-VARIABLE>")?;
-        element(out, 1, "VARIABLE-NAME", &[names.name(var)])?;
-        names
-            .values(var)
-            .iter()
-            .try_for_each(|value| element(out, 1, "DOMAIN-VALUE", &[value]))?;
-        writeln!(out, "</PREFERENCE-VARIABLE>")?;
+        text += "<PREFERENCE-VARIABLE>\n";
+        element(&mut text, 1, "VARIABLE-NAME", &[names.name(var)]);
+        for value in names.values(var) {
+            element(&mut text, 1, "DOMAIN-VALUE", &[value]);
+        }
+        text += "</PREFERENCE-VARIABLE>\n";
     }
+    let has_signs = all_names(variables).any(|name| name.contains(['=', ':']));
     for var in variables.vars() {
-        let name = variables.name(var);
         for (number, entry) in (1..).zip(listing::of_cpt(net.table(var))) {
-            writeln!(out, "<PREFERENCE-STATEMENT>")?;
+            if has_signs {
+                check_cuts(variables, var, &entry)?;
+            }
+            text += "<PREFERENCE-STATEMENT>\n";
             element(
-                out,
+                &mut text,
                 1,
                 "STATEMENT-ID",
                 &[&format!("p{}_{number}", var.index() + 1)],
-            )?;
-            element(out, 1, "PREFERENCE-VARIABLE", &[names.name(var)])?;
+            );
+            element(&mut text, 1, "PREFERENCE-VARIABLE", &[names.name(var)]);
             for (parent, value) in entry.when() {
-                check_cut(
-                    [variables.name(parent), variables.value_name(parent, value)],
-                    '=',
-                    has,
-                )?;
                 element(
-                    out,
+                    &mut text,
                     1,
                     "CONDITION",
                     &[names.name(parent), "=", names.value(parent, value)],
-                )?;
+                );
             }
             for &[better, worse] in entry.ranking.array_windows() {
-                let pair = [better, worse].map(|value| variables.value_name(var, value));
-                check_cut(pair, ':', |a, b| has(name, a) && has(name, b))?;
                 element(
-                    out,
+                    &mut text,
                     1,
                     "PREFERENCE",
                     &[names.value(var, better), ":", names.value(var, worse)],
-                )?;
+                );
             }
-            writeln!(out, "</PREFERENCE-STATEMENT>")?;
+            text += "</PREFERENCE-STATEMENT>\n";
+            out.write_all(text.as_bytes())?;
+            text.clear();
         }
     }
-    writeln!(out, "</PREFERENCE-SPECIFICATION>")
+    writeln!(out, "{text}</PREFERENCE-SPECIFICATION>")
 }
 
 pub fn write_query(
@@ -77,56 +68,81 @@ pub fn write_query(
     net_file: &str,
 ) -> io::Result<()> {
     let names = escaped(variables)?;
-    writeln!(out, "{DECLARATION}\n<PREFERENCE-QUERY>")?;
+    let mut text = format!("{DECLARATION}\n<PREFERENCE-QUERY>\n");
     element(
-        out,
+        &mut text,
         1,
         "PREFERENCE-SPECIFICATION-FILENAME",
         &[&escape(net_file)],
-    )?;
-    element(out, 1, "QUERY-TYPE", &["DOMINANCE"])?;
+    );
+    element(&mut text, 1, "QUERY-TYPE", &["DOMINANCE"]);
     for (label, outcome) in [("BETTER", &pair.better), ("WORSE", &pair.worse)] {
-        writeln!(out, "  <OUTCOME>")?;
-        element(out, 2, "LABEL", &[label])?;
+        text += "  <OUTCOME>\n";
+        element(&mut text, 2, "LABEL", &[label]);
         for (var, value) in outcome {
-            writeln!(out, "    <ASSIGNMENT>")?;
-            element(out, 3, "PREFERENCE-VARIABLE", &[names.name(var)])?;
-            element(out, 3, "VALUATION", &[names.value(var, value)])?;
-            writeln!(out, "    </ASSIGNMENT>")?;
+            text += "    <ASSIGNMENT>\n";
+            element(&mut text, 3, "PREFERENCE-VARIABLE", &[names.name(var)]);
+            element(&mut text, 3, "VALUATION", &[names.value(var, value)]);
+            text += "    </ASSIGNMENT>\n";
         }
-        writeln!(out, "  </OUTCOME>")?;
+        text += "  </OUTCOME>\n";
     }
-    writeln!(out, "</PREFERENCE-QUERY>")
+    writeln!(out, "{text}</PREFERENCE-QUERY>")
 }
 
-fn element(out: &mut dyn Write, depth: usize, tag: &str, text: &[&str]) -> io::Result<()> {
-    let parts = [
-        &[&"      "[..2 * depth], "<", tag, ">"][..],
-        text,
-        &["</", tag, ">\n"],
-    ];
-    parts
-        .into_iter()
-        .flatten()
-        .try_for_each(|part: &&str| out.write_all(part.as_bytes()))
+/// Inlined, so that the fixed parts are copied as constants.
+#[inline(always)]
+fn element(text: &mut String, depth: usize, tag: &str, parts: &[&str]) {
+    text.push_str(&"      "[..2 * depth]);
+    text.push('<');
+    text.push_str(tag);
+    text.push('>');
+    parts.iter().for_each(|part| text.push_str(part));
+    text.push_str("</");
+    text.push_str(tag);
+    text.push_str(">\n");
+}
+
+fn all_names(variables: &Variables) -> impl Iterator<Item = &String> {
+    variables
+        .vars()
+        .flat_map(|var| variables[var].values.iter().chain([&variables[var].name]))
 }
 
 fn escaped(variables: &Variables) -> io::Result<Escaped> {
-    let mut names = variables
-        .vars()
-        .flat_map(|var| variables[var].values.iter().chain([&variables[var].name]));
     let unfit = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    match names.find(|name| name.trim() != *name || name.contains(unfit)) {
+    match all_names(variables).find(|name| name.trim() != *name || name.contains(unfit)) {
         Some(name) => Err(lossy(name)),
         None => Ok(Escaped::new(variables, |name| escape(name).into_owned())),
     }
 }
 
+fn check_cuts(variables: &Variables, var: Var, entry: &Entry) -> io::Result<()> {
+    let has = |name: &str, value: &str| {
+        variables
+            .var(name)
+            .and_then(|var| variables.value(var, value))
+            .is_ok()
+    };
+    for (parent, value) in entry.when() {
+        check_cut(
+            [variables.name(parent), variables.value_name(parent, value)],
+            '=',
+            has,
+        )?;
+    }
+    let name = variables.name(var);
+    entry.ranking.array_windows().try_for_each(|pair: &[_; 2]| {
+        check_cut(
+            pair.map(|value| variables.value_name(var, value)),
+            ':',
+            |a, b| has(name, a) && has(name, b),
+        )
+    })
+}
+
 /// Refuses two names that would not come apart again.
 fn check_cut(parts: [&str; 2], sign: char, known: impl Fn(&str, &str) -> bool) -> io::Result<()> {
-    if !parts.iter().any(|part| part.contains(sign)) {
-        return Ok(());
-    }
     let joined = format!("{}{sign}{}", parts[0], parts[1]);
     if split(&joined, sign, known) == parts {
         Ok(())
