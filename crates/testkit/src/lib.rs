@@ -6,3 +6,8 @@ mod strategy;
 
 pub use oracle::{dominates, improvements, is_consistent, reachable, undominated};
 pub use strategy::{Family, bits, config};
+
+/// Makes the README's example a doctest.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
