@@ -6,7 +6,7 @@ use std::path::Path;
 use cpnet_core::{Agent, Pair, Variables};
 
 use super::{Agents, Collector};
-use crate::draft::{Spellings, Subject, group};
+use crate::draft::{Name, Spellings, Subject, Usage, group, suspects};
 use crate::listing::Escaped;
 use crate::log::{Log, Place, Stop};
 use crate::sheet::{self, Line, Sheet};
@@ -74,7 +74,13 @@ pub fn read(
         Ok(())
     })?;
     let agents = agent.map(|_| {
+        of_row.iter().for_each(|&spelling| spellings.get(spelling).usage.add(Usage::OBSERVED));
         let (names, agent_of) = group(spellings.iter(), log);
+        for (rare, common) in suspects(&names, |_| true) {
+            let (Name { text, mention }, common) = (names[rare], names[common].text);
+            let cause = format!("the agent `{text}` looks like a slip for `{common}`; correct it, or rename one of them");
+            log.problem(mention.place, cause);
+        }
         Agents {
             names: names.iter().map(|name| name.text.to_owned()).collect(),
             of_row: of_row
@@ -161,6 +167,11 @@ fn choice_layout(
             sheet.place,
             "this is a table of statements, not of pairs or choices",
         ));
+    }
+    if let Some(side) = SIDES.into_iter().find(|side| has(side)) {
+        let cause =
+            format!("a table of pairs needs both `better` and `worse`, and this has only `{side}`");
+        return Err(log.problem(sheet.place, cause));
     }
     let [agent] = sheet.columns(["agent"], |header| header != "agent", log)?;
     let is_variable = |header: &&str| !header.is_empty() && fold(header) != "agent";

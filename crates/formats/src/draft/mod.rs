@@ -18,8 +18,9 @@ use crate::log::{Log, Place, Stop};
 use crate::{Cited, Model};
 
 pub use agents::{Roll, Weight};
-pub use names::{Spellings, Usage, group};
+pub use names::{Name, Spellings, Usage, group};
 pub use probabilities::in_range;
+pub use slips::suspects;
 pub use vocabulary::{Evidence, Literal, Meanings, Subject, Vocabulary};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -67,7 +67,7 @@ pub fn report_slips(domains: &[Domain], meanings: &Meanings, evidence: &Evidence
 }
 
 /// Pairs of a name and a commoner one a slip away, where the first is one agent's or much rarer.
-fn suspects(names: &[Name], undeclared: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+pub fn suspects(names: &[Name], undeclared: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
     if !(0..names.len()).any(&undeclared) {
         return Vec::new();
     }

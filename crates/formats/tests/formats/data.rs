@@ -92,6 +92,19 @@ fn a_rare_misspelling_in_data_is_caught() {
 }
 
 #[test]
+fn a_stray_agent_and_half_a_table_of_pairs_are_caught() {
+    let text = format!("agent,main\n{}ana.,fish\n", "ana,fish\n".repeat(20));
+    refused(
+        read_dataset(File::new("c.csv", text), None),
+        "A22: the agent `ana.` looks like a slip for `ana`",
+    );
+    refused(
+        read_dataset(File::new("c.csv", "worse\na=x\na=y\n"), None),
+        "1: a table of pairs needs both",
+    );
+}
+
+#[test]
 fn a_bad_query_names_its_cell() {
     let net = read(testdata("v1/cp-net.csv")).unwrap();
     let file = File::new(
