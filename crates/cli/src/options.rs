@@ -43,6 +43,7 @@ impl Limits {
             time: Some(self.timeout),
             steps: self.steps,
             memory: self.memory.saturating_mul(1 << 20),
+            watch: None,
         }
     }
 }

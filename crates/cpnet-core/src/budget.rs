@@ -1,4 +1,8 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
+
+use crate::{Progress, WatchId};
 
 /// What one query may use before it gives up. A budget in steps gives the same result on every
 /// machine; one in time does not.
@@ -10,6 +14,8 @@ pub struct Budget {
     pub steps: Option<u64>,
     /// The most bytes that its search may hold.
     pub memory: usize,
+    /// Who hears how the work is going, and may cancel it: see [`Watch`](crate::Watch).
+    pub watch: Option<WatchId>,
 }
 
 impl Budget {
@@ -18,7 +24,11 @@ impl Budget {
         time: None,
         steps: None,
         memory: 1 << 30,
+        watch: None,
     };
+
+    /// The time that a query has unless its caller says otherwise.
+    pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
     /// A limit on time, with the memory of [`UNLIMITED`](Self::UNLIMITED).
     pub const fn time(limit: Duration) -> Self {
@@ -43,21 +53,23 @@ impl Budget {
             deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
             steps: self.steps.unwrap_or(u64::MAX),
             memory: self.memory,
+            watch: self.watch,
             spent: 0,
             last_look: 0,
         }
     }
 }
 
-/// Ten seconds and 1 GiB.
+/// A minute and 1 GiB.
 impl Default for Budget {
     fn default() -> Self {
-        Self::time(Duration::from_secs(10))
+        Self::time(Self::DEFAULT_TIME)
     }
 }
 
-/// The part of a [`Budget`] that ran out.
+/// Why work under a [`Budget`] stopped early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Exhausted {
     /// The time.
     #[error("the time limit was reached")]
@@ -68,6 +80,9 @@ pub enum Exhausted {
     /// The memory.
     #[error("the memory limit was reached")]
     Memory,
+    /// Its [`Watch`](crate::Watch) cancelled it.
+    #[error("it was cancelled")]
+    Cancelled,
 }
 
 /// A [`Budget`] that is being spent.
@@ -76,6 +91,7 @@ pub struct Meter {
     deadline: Option<Instant>,
     steps: u64,
     memory: usize,
+    watch: Option<WatchId>,
     spent: u64,
     /// The steps spent at the last look at the clock, which costs too much to take at every step.
     last_look: u64,
@@ -84,7 +100,7 @@ pub struct Meter {
 impl Meter {
     const STEPS_BETWEEN_LOOKS: u64 = 4096;
 
-    /// Counts some steps, and fails once the steps or the time have run out.
+    /// Counts some steps, and fails once the steps or the time have run out or the work is cancelled.
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Result<(), Exhausted> {
         self.spent = self.spent.saturating_add(steps);
@@ -92,15 +108,29 @@ impl Meter {
             return Err(Exhausted::Steps);
         }
         if self.spent - self.last_look >= Self::STEPS_BETWEEN_LOOKS {
-            if self
-                .deadline
-                .is_some_and(|deadline| Instant::now() >= deadline)
-            {
-                return Err(Exhausted::Time);
-            }
+            self.look(Progress::default())?;
             self.last_look = self.spent;
         }
         Ok(())
+    }
+
+    /// Reports that so many of all the pieces of some work are done, and fails once the time has
+    /// run out or the work is cancelled.
+    pub fn advance(&self, done: usize, total: usize) -> Result<(), Exhausted> {
+        self.look(Progress {
+            pieces: Some((done, total)),
+        })
+    }
+
+    #[cold]
+    fn look(&self, progress: Progress) -> Result<(), Exhausted> {
+        if self.watch.is_some_and(|watch| watch.cancels(progress)) {
+            Err(Exhausted::Cancelled)
+        } else if self.deadline.is_some_and(|end| Instant::now() >= end) {
+            Err(Exhausted::Time)
+        } else {
+            Ok(())
+        }
     }
 
     /// Fails when a search that holds this many bytes would pass the ceiling.
@@ -126,6 +156,7 @@ impl Meter {
                 .map(|end| end.saturating_duration_since(Instant::now())),
             steps: (self.steps < u64::MAX).then(|| self.steps.saturating_sub(self.spent)),
             memory: self.memory,
+            watch: self.watch,
         }
     }
 }

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Sub, SubAssign};
 use std::str::FromStr;
 
-use dashu_int::ops::{BitTest, UnsignedAbs};
+use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -54,6 +54,29 @@ impl Fraction {
         ))
     }
 
+    /// The sizes of these numbers as whole multiples of one unit, the largest that serves, and
+    /// that unit. Whole numbers add up far more quickly than fractions do.
+    pub fn in_units<'a>(numbers: impl Iterator<Item = &'a Self> + Clone) -> (Vec<UBig>, Self) {
+        let (above, below) = numbers.clone().filter(|number| !number.is_zero()).fold(
+            (UBig::ZERO, UBig::ONE),
+            |(above, below), Self(number)| {
+                let factor = number.denominator() / (&below).gcd(number.denominator());
+                (above.gcd(number.numerator()), below * factor)
+            },
+        );
+        let above = above.max(UBig::ONE);
+        let units = |Self(number): &Self| {
+            number.numerator().unsigned_abs() / &above * (&below / number.denominator())
+        };
+        let counts = numbers.map(units).collect();
+        (counts, Self(RBig::from_parts(above.into(), below)))
+    }
+
+    /// This many times it.
+    pub fn times(&self, count: UBig) -> Self {
+        Self(&self.0 * count)
+    }
+
     /// The natural logarithm, also of numbers too small for an `f64`.
     pub fn ln(&self) -> f64 {
         let near = self.to_f64();
@@ -93,6 +116,14 @@ impl Fraction {
 impl From<u64> for Fraction {
     fn from(whole: u64) -> Self {
         Self(whole.into())
+    }
+}
+
+/// The nearest floating-point number that is finite.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Fraction {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.to_f64().clamp(f64::MIN, f64::MAX))
     }
 }
 

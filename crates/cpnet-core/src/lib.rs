@@ -24,6 +24,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assignment;
 mod budget;
 mod builder;
 mod cpnet;
@@ -38,19 +39,23 @@ mod network;
 mod order;
 mod outcome;
 mod profile;
+pub mod prose;
 mod random;
 mod statement;
 mod sweep;
 mod table;
 mod value_set;
 mod variables;
+mod watch;
 mod words;
 
 // Other libraries' types in this crate's signatures, at the versions that it uses.
+pub use dashu_int::UBig;
 pub use petgraph;
 pub use rand;
 pub use rand_chacha::ChaCha8Rng;
 
+pub use assignment::Assignment;
 pub use budget::{Budget, Exhausted, Meter};
 pub use builder::CpNetBuilder;
 // For `pcpnet`'s builder.
@@ -73,3 +78,4 @@ pub use sweep::{Optimum, sweep};
 pub use table::{Parents, Table};
 pub use value_set::ValueSet;
 pub use variables::{Variable, Variables, name_key};
+pub use watch::{Progress, Watch, WatchId};

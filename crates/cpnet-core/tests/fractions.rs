@@ -61,3 +61,13 @@ fn a_precision_rounds() {
     );
     assert_eq!(printed, "0.75 125.0 0.033   1/3");
 }
+
+#[test]
+fn numbers_are_whole_multiples_of_their_largest_unit() {
+    let numbers = ["2/3", "0", "0.4", "-6"].map(read);
+    let (counts, unit) = Fraction::in_units(numbers.iter());
+    assert_eq!(unit, read("2/15"));
+    assert_eq!(counts, [5u8, 0, 3, 45].map(cpnet_core::UBig::from));
+    assert_eq!(unit.times(counts[2].clone()), read("0.4"));
+    assert_eq!(Fraction::in_units([Fraction::ZERO].iter()).1, Fraction::ONE);
+}
