@@ -42,7 +42,7 @@ index! {
 }
 index! {
     /// A value, by its position in its variable's domain.
-    Value(u8)
+    Value(u16)
 }
 index! {
     /// A row of a table, as numbered by [`Parents`](crate::Parents).

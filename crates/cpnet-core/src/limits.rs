@@ -4,7 +4,7 @@
 pub const MAX_VARIABLES: usize = 1_000_000;
 
 /// The most values of one variable.
-pub const MAX_VALUES: usize = 256;
+pub const MAX_VALUES: usize = 4096;
 
 /// The most parents of one listed table. Only parents with one value can reach it.
 pub const MAX_PARENTS: usize = 256;
@@ -18,3 +18,11 @@ pub const MAX_MODEL_ROWS: usize = 1 << 25;
 
 /// The most characters in a written number, and the largest exponent that it may have.
 pub const MAX_DIGITS: usize = 400;
+
+/// The rows that a total order of this many values counts as, by the memory that it takes.
+pub const fn row_cost(values: usize) -> usize {
+    match values {
+        ..=8 => 1,
+        _ => values * values.div_ceil(256),
+    }
+}

@@ -1,5 +1,7 @@
 //! Orders, against a plain matrix of pairs.
 
+use std::collections::BTreeSet;
+
 use cpnet_core::{Order, Value, ValueSet};
 use proptest::prelude::*;
 
@@ -19,7 +21,7 @@ fn leads(pairs: &[(usize, usize)], from: usize, to: usize) -> bool {
 
 /// A few values, from both sides of the limit for one-word orders.
 fn value() -> impl Strategy<Value = usize> {
-    prop::sample::select(vec![0, 1, 2, 3, 7, 8, 64, 255])
+    prop::sample::select(vec![0, 1, 2, 3, 7, 8, 63, 64, 255, 256, 4095])
 }
 
 proptest! {
@@ -44,7 +46,7 @@ proptest! {
         let Some(order) = union else { return Ok(()) };
 
         let named: Vec<usize> = pairs.iter().flat_map(|pair| [pair.0, pair.1]).collect();
-        let ranking = order.ranking(256);
+        let ranking = order.ranking(4096);
         let place = |value| ranking.iter().position(|v| v.index() == value);
         for &a in &named {
             for &b in &named {
@@ -64,6 +66,42 @@ proptest! {
         });
         let (first, second) = pairs.split_at(pairs.len() / 2);
         prop_assert_eq!(sum(first).unwrap().union(&sum(second).unwrap()), Some(order));
+    }
+}
+
+proptest! {
+    #![proptest_config(testkit::config(300))]
+
+    #[test]
+    fn sets_agree_with_the_standard_ones(
+        a in prop::collection::btree_set(value(), 0..6),
+        b in prop::collection::btree_set(value(), 0..6),
+    ) {
+        let set = |of: &BTreeSet<usize>| ValueSet::from_iter(of.iter().copied().map(Value::new));
+        let (x, y) = (set(&a), set(&b));
+        prop_assert!(x.iter().map(Value::index).eq(a.iter().copied()));
+        prop_assert_eq!([&x | &y, &x & &y, &x - &y], [&a | &b, &a & &b, &a - &b].each_ref().map(set));
+        prop_assert_eq!((x.intersects(&y), x.is_subset(&y)), (!a.is_disjoint(&b), a.is_subset(&b)));
+        prop_assert_eq!((x.len(), x.is_empty()), (a.len(), a.is_empty()));
+        let ends = [x.first(), x.last()].map(|end| end.map(Value::index));
+        prop_assert_eq!(ends, [a.first().copied(), a.last().copied()]);
+    }
+
+    /// Level 4 is left out of the order.
+    #[test]
+    fn tiers_put_each_value_above_the_later_ones(levels in prop::collection::vec(0..5usize, 1..140)) {
+        let size = levels.len();
+        let tier = |level| Value::range(size).filter(|v| levels[v.index()] == level).collect::<ValueSet>();
+        let order = Order::tiers((0..4).map(tier)).unwrap();
+        let above = |v: Value| match levels[v.index()] {
+            4 => ValueSet::EMPTY,
+            level => (0..level).map(tier).fold(ValueSet::EMPTY, |all, tier| all | tier),
+        };
+        prop_assert!(Value::range(size).all(|v| order.better_than(v) == above(v)));
+        prop_assert_eq!(Order::closure(size, above), Some(order.clone()));
+        if !order.is_empty() {
+            prop_assert_eq!(Order::tiers((0..5).map(tier)), Some(order.with_unmentioned_last(size)));
+        }
     }
 }
 

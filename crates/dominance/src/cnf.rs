@@ -176,7 +176,7 @@ pub(crate) fn cover(
             wider.clear();
             wider.extend(rows.iter().map(|row| row - value * link.stride()));
             multiply(&mut wider, parent.domain(), link.stride());
-            if wider.iter().all(|&row| (allowed(row) - set).is_empty()) {
+            if wider.iter().all(|&row| allowed(row).is_subset(&set)) {
                 std::mem::swap(&mut rows, &mut wider);
             } else {
                 context.push(parent.fact(Value::new(value)));

@@ -162,7 +162,7 @@ impl Member {
     pub fn allow(&mut self, row: usize, order: &cpnet_core::Order) {
         let size = self.size();
         for (moves, from) in self.moves[row * size..].iter_mut().zip(Value::range(size)) {
-            *moves = *moves | order.better_than(from);
+            *moves |= order.better_than(from);
         }
     }
 
@@ -176,8 +176,8 @@ impl Member {
         row_in(&self.parents, outcome)
     }
 
-    pub fn moves(&self, row: usize, from: Value) -> ValueSet {
-        self.moves[row * self.size() + from.index()]
+    pub fn moves(&self, row: usize, from: Value) -> &ValueSet {
+        &self.moves[row * self.size() + from.index()]
     }
 
     pub fn facts(&self) -> Range<usize> {

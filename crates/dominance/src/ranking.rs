@@ -42,7 +42,7 @@ impl Solver<'_> {
         let (mut done, mut candidates) = (FxHashSet::default(), VecDeque::new());
         let mut next = move || {
             let mut meter = self.budget.start();
-            meter.hold((done.len() + candidates.len()) * (variables.len() + 64))?;
+            meter.hold((done.len() + candidates.len()) * (2 * variables.len() + 64))?;
             let mut found = undominated.next().transpose()?;
             while found.is_none()
                 && let Some(candidate) = candidates.pop_front()

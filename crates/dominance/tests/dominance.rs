@@ -188,7 +188,7 @@ fn batches_agree_with_the_relation() {
 
 #[test]
 fn planted_queries_are_confirmed_on_large_nets() {
-    for (seed, (variables, values)) in (0..).zip([(300, 2), (100, 4), (20, 43), (4, 256)]) {
+    for (seed, (variables, values)) in (0..).zip([(300, 2), (100, 4), (20, 43), (4, 300)]) {
         for shape in [Shape::Exact, Shape::Window(4)] {
             let net = generate(
                 variables,

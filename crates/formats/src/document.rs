@@ -147,7 +147,7 @@ impl Document {
                 return path;
             }
             for &cited in &applying {
-                for better in (cited.statement.order().better_than(value) - seen).iter() {
+                for better in (cited.statement.order().better_than(value) - &seen).iter() {
                     seen.insert(better);
                     open.push_back((better, [&path[..], &[cited]].concat()));
                 }

@@ -1,6 +1,6 @@
 //! Nets and profiles: a random graph, filled with random tables.
 
-use cpnet_core::limits::{MAX_MODEL_ROWS, MAX_TABLE_ROWS, MAX_VALUES};
+use cpnet_core::limits::{MAX_MODEL_ROWS, MAX_TABLE_ROWS, MAX_VALUES, row_cost};
 use cpnet_core::{CpNet, Cpt, Fraction, Parents, Profile, Table, Var, Variables};
 use pcpnet::PcpNet;
 use rand::Rng;
@@ -173,14 +173,8 @@ impl Generator {
         table
     }
 
-    /// An order of more than eight values takes memory for each value, and counts as that many rows.
     fn check_rows(&self, rows: usize) -> Result<(), Error> {
-        let cost = if self.spec.values > 8 {
-            self.spec.values
-        } else {
-            1
-        };
-        let most = MAX_MODEL_ROWS / cost;
+        let most = MAX_MODEL_ROWS / row_cost(self.spec.values);
         if rows > most {
             Err(Error::TooManyRows(most))
         } else {

@@ -33,13 +33,13 @@ impl Ranking {
         if self.prefers(better, worse) || self.prefers(worse, better) {
             return;
         }
-        let upper = self.above[better.index()] | ValueSet::single(better);
-        let lower = self.below[worse.index()] | ValueSet::single(worse);
+        let upper = &self.above[better.index()] | ValueSet::single(better);
+        let lower = &self.below[worse.index()] | ValueSet::single(worse);
         for value in lower.iter() {
-            self.above[value.index()] = self.above[value.index()] | upper;
+            self.above[value.index()] |= &upper;
         }
         for value in upper.iter() {
-            self.below[value.index()] = self.below[value.index()] | lower;
+            self.below[value.index()] |= &lower;
         }
     }
 
@@ -49,8 +49,8 @@ impl Ranking {
 
     /// Whether some third value lies between the two, so that their order follows from others.
     pub fn implies(&self, a: Value, b: Value) -> bool {
-        let between = |a: Value, b: Value| self.below[a.index()] & self.above[b.index()];
-        !(between(a, b) | between(b, a)).is_empty()
+        let between = |a: Value, b: Value| self.below[a.index()].intersects(&self.above[b.index()]);
+        between(a, b) || between(b, a)
     }
 
     /// How far apart the two values are likely to end up. The closest make the best question.
@@ -61,7 +61,7 @@ impl Ranking {
     }
 
     pub fn order(&self) -> Order {
-        Order::closure(self.above.len(), |value| self.above[value.index()])
+        Order::closure(self.above.len(), |value| self.above[value.index()].clone())
             .expect("no cycle was let in")
     }
 }

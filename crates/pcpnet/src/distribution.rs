@@ -217,7 +217,7 @@ fn check_range(share: &Fraction) -> Result<(), DistributionError> {
 }
 
 fn within(order: &Order, size: usize) -> bool {
-    (1..=MAX_VALUES).contains(&size) && (order.mentioned() - ValueSet::full(size)).is_empty()
+    (1..=MAX_VALUES).contains(&size) && order.mentioned().is_subset(&ValueSet::full(size))
 }
 
 /// The rankings that agree with a partial order, lexicographically.
@@ -228,11 +228,11 @@ fn completions(order: &Order, size: usize) -> Result<Vec<Vec<Value>>, Distributi
         for (ranking, left) in rankings {
             for next in left
                 .iter()
-                .filter(|&value| (order.better_than(value) & left).is_empty())
+                .filter(|&value| !order.better_than(value).intersects(&left))
             {
                 longer.push((
                     [&ranking[..], &[next]].concat(),
-                    left - ValueSet::single(next),
+                    &left - ValueSet::single(next),
                 ));
             }
             // Every beginning can be completed, so the count never falls again.

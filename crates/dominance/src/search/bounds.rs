@@ -48,7 +48,7 @@ impl Bounds {
             meter.spend(
                 ((size + 6) * size * self.grid.rows.len() + self.grid.free_rows.len()) as u64,
             )?;
-            meter.hold(self.values.len())?;
+            meter.hold(size_of_val(&self.values[..]))?;
             let (table, ends) = (query.net.rows(x), (query.start[x], query.goal[x]));
             let from = self.values.len();
             let alive = match size {
@@ -65,8 +65,8 @@ impl Bounds {
     }
 
     /// The values that `x` can hold on the way from its start to its goal.
-    pub fn alive(&self, x: usize) -> ValueSet {
-        self.alive[x]
+    pub fn alive(&self, x: usize) -> &ValueSet {
+        &self.alive[x]
     }
 
     /// Whether `x` never flips.
@@ -114,13 +114,14 @@ impl Bounds {
 /// All values from which flips lead into `set`, where `moves[v]` holds the flips from `v`.
 pub(crate) fn sources(mut set: ValueSet, moves: &[ValueSet]) -> ValueSet {
     loop {
-        let before = set;
-        for (from, &to) in Value::range(moves.len()).zip(moves) {
-            if !(to & set).is_empty() {
-                set = set | ValueSet::single(from);
+        let mut grew = false;
+        for (from, to) in Value::range(moves.len()).zip(moves) {
+            if to.intersects(&set) && !set.contains(from) {
+                set.insert(from);
+                grew = true;
             }
         }
-        if set == before {
+        if !grew {
             return set;
         }
     }
@@ -227,7 +228,7 @@ impl Grid {
                 let others = ValueSet::full(size) - ValueSet::single(from);
                 let mut above = ValueSet::EMPTY;
                 for free in free_rows.iter() {
-                    above = above | table[row + free].better_than(from);
+                    above |= table[row + free].better_than(from);
                     if above == others {
                         break;
                     }
@@ -244,12 +245,12 @@ impl Grid {
         for (cell, moves) in self.moves.chunks_exact(size).enumerate().rev() {
             let later = self.axes.iter().filter(|axis| axis.at > 0);
             let viable = later.fold(ValueSet::single(goal), |set, axis| {
-                set | self.viable[cell + axis.step]
+                set | &self.viable[cell + axis.step]
             });
             self.viable[cell] = sources(viable, moves);
             advance(&mut self.axes);
         }
-        self.viable[0]
+        self.viable[0].clone()
     }
 
     /// Fills `layers`. Gives up when the variable can flip `limit` times or more.
@@ -261,7 +262,7 @@ impl Grid {
         for (cell, moves) in self.moves.chunks_exact(size).enumerate() {
             let (earlier, rest) = self.counts.split_at_mut(cell * size);
             let counts = &mut rest[..size];
-            let viable = self.viable[cell];
+            let viable = &self.viable[cell];
             for axis in self.axes.iter().filter(|axis| axis.at > 0) {
                 let before = &earlier[(cell - axis.step) * size..];
                 for value in viable.iter().map(Value::index) {
@@ -308,9 +309,9 @@ fn advance(axes: &mut [Axis]) {
 }
 
 /// Extends the counts by the moves of one cell, and tells whether any grew.
-fn lengthen(counts: &mut [u16], moves: &[ValueSet], viable: ValueSet) -> bool {
+fn lengthen(counts: &mut [u16], moves: &[ValueSet], viable: &ValueSet) -> bool {
     let mut grew = false;
-    for (from, &above) in moves.iter().enumerate() {
+    for (from, above) in moves.iter().enumerate() {
         let count = counts[from];
         if count == 0 {
             continue;

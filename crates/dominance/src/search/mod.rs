@@ -101,10 +101,10 @@ impl Search {
             let alive = if parent.var() < x {
                 self.stages.bounds.alive(parent.var())
             } else {
-                all
+                &all
             };
             multiply(&mut rows, alive.iter(), parent.stride());
-            confined.extend((alive != all).then_some((var, alive)));
+            confined.extend((*alive != all).then(|| (var, alive.clone())));
             moving.extend((alive.len() > 1).then_some(var));
         }
         let obstacle = if reaches(&rows) {

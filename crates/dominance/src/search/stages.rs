@@ -187,7 +187,7 @@ impl Stages {
             let is_whole = vars.len() <= size + size / 4;
             vars.truncate(if is_whole { vars.len() } else { size });
             vars.sort_unstable();
-            let part = Part::new(query.net, &vars, |x| self.bounds.alive(x), meter)?;
+            let part = Part::new(query.net, &vars, |x| self.bounds.alive(x).clone(), meter)?;
             match self.reach(query, &part, is_whole, meter)? {
                 Reach::Never(members) => {
                     return Ok(Finding::Conflict(

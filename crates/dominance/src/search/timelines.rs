@@ -224,12 +224,13 @@ impl Timelines {
         let mut viable = ValueSet::single(query.goal[x]);
         self.viable.clear();
         for window in windows.iter().rev() {
-            self.viable.push(viable);
-            let row = &rows[window.row as usize];
-            viable = (all - viable)
-                .iter()
-                .filter(|&from| !(row.better_than(from) & viable).is_empty())
-                .fold(viable, |set, from| set | ValueSet::single(from));
+            let (row, later) = (&rows[window.row as usize], viable.clone());
+            for from in (&all - &later).iter() {
+                if row.better_than(from).intersects(&later) {
+                    viable.insert(from);
+                }
+            }
+            self.viable.push(later);
             if viable == all {
                 break;
             }
@@ -238,7 +239,7 @@ impl Timelines {
         if !viable.contains(at) || self.view.marks.iter().any(|mark| mark.is_child) {
             return false;
         }
-        let viable_in = |windows| self.viable.get(windows).copied().unwrap_or(viable);
+        let viable_in = |windows| self.viable.get(windows).unwrap_or(&viable);
         let line = &mut self.lines[x];
         line.clear();
         for (window, later) in windows.iter().zip((0..windows.len()).rev()) {

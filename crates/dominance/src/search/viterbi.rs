@@ -14,7 +14,7 @@ pub(super) struct Viterbi {
     costs: Vec<i64>,
     next_costs: Vec<i64>,
     /// For each window and each of `values`, the index of the value that is best held before.
-    sources: Vec<u8>,
+    sources: Vec<u16>,
 }
 
 impl Viterbi {
@@ -23,7 +23,7 @@ impl Viterbi {
     pub fn run(
         &mut self,
         query: Query,
-        alive: ValueSet,
+        alive: &ValueSet,
         view: &Windows,
         lines: &[Vec<Event>],
         fault: impl Fn(usize) -> i64,
@@ -58,14 +58,14 @@ impl Viterbi {
             let row = &query.net.rows(x)[window.row as usize];
             let start = self.sources.len();
             self.sources
-                .extend((0..self.values.len()).map(|index| index as u8));
+                .extend((0..self.values.len()).map(|index| index as u16));
             self.next_costs.clone_from(&self.costs);
             for (from, &cost) in self.costs.iter().enumerate() {
                 let (above, cost) = (row.better_than(self.values[from]), cost + flip_cost());
                 for (to, best) in self.next_costs.iter_mut().enumerate() {
                     let cost = cost + fault(x) * i64::from(!above.contains(self.values[to]));
                     if cost < *best {
-                        (*best, self.sources[start + to]) = (cost, from as u8);
+                        (*best, self.sources[start + to]) = (cost, from as u16);
                     }
                 }
             }

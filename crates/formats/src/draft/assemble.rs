@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cpnet_core::{CpNet, Cpt, Error, Order, Parents, Statement, Var, Variables};
+use cpnet_core::{CpNet, Cpt, Error, Order, Parents, Statement, Var, Variables, limits};
 use rustc_hash::FxHashMap;
 
 use super::statements::{Claim, Claims};
@@ -140,7 +140,11 @@ impl Assembly {
             .statements(uses)
             .map(|said| parents.matching(said.when()).len());
         let size = self.variables.size(var);
-        let width = if size > 8 { 2 * size } else { 1 };
+        let width = if size > 8 {
+            2 * limits::row_cost(size)
+        } else {
+            1
+        };
         Ok((parents.row_count().max(covered.sum()) - uses.len()).saturating_mul(width))
     }
 

@@ -28,9 +28,12 @@ impl<'a> Domain<'a> {
     ) -> Self {
         let (names, name_of) = group(spellings, log);
         let order = order(variable.text, &names, &name_of, declarations, log);
-        if let Some(&extra) = order.get(MAX_VALUES) {
+        if order.len() > MAX_VALUES {
+            // Names are in order of appearance.
+            let place =
+                (declarations.first()).map_or(names[MAX_VALUES].mention.place, |first| first.1);
             let cause = Error::TooManyValues(variable.text.to_owned());
-            log.problem(names[extra].mention.place, cause);
+            log.problem(place, cause);
             return Self::default();
         } else if order.is_empty() {
             log.problem(

@@ -174,6 +174,18 @@ fn implied_rows_are_refused_before_they_are_made() {
 }
 
 #[test]
+fn the_value_that_passes_the_limit_is_blamed() {
+    // By name, the last line's value comes first.
+    let lines = |count| (0..count).map(|n| format!("v,,{} > 0\n", 9999 - n));
+    let text = |count| format!("variable,when,prefer\n{}", lines(count).collect::<String>());
+    refused(table(text(4096)), "C4097: `v` has more than 4096 values");
+    let choices: String = (0..4096).map(|n| format!("{n}\n")).collect();
+    let choices = File::new("c.csv", format!("v\n{choices}"));
+    let data = cpnet_formats::read_dataset(choices, None).unwrap();
+    assert_eq!(data.variables.outcome_count(), Some(4096));
+}
+
+#[test]
 fn a_huge_cell_is_refused_in_a_short_message() {
     let conditions: Vec<_> = (0..300).map(|n| format!("p{n}=0")).collect();
     refused(

@@ -78,7 +78,7 @@ impl Choices {
             columns.rows(parents, &mut scratch.keys[0]);
             for (&row, &value, weight) in izip!(&scratch.keys[0], columns.column(self.var), weights)
             {
-                scratch.sums[row as usize * size + usize::from(value)] += weight;
+                scratch.sums[row as usize * size + value.index()] += weight;
             }
         }
         &mut scratch.sums[..cells]

@@ -1,17 +1,17 @@
 //! Outcomes stored by variable, in the forms that are quick to count.
 
-use cpnet_core::{Outcome, Pair, Var, Variables};
+use cpnet_core::{Outcome, Pair, Value, Var, Variables};
 
 /// Outcomes stored by variable, so that finding their rows is a few passes over memory.
 pub(super) struct Columns {
     variables: Variables,
-    values: Vec<u8>,
+    values: Vec<Value>,
     len: usize,
 }
 
 impl Columns {
     pub fn new(variables: &Variables, outcomes: &[&Outcome]) -> Self {
-        let column = |var: Var| outcomes.iter().map(move |o| o[var].index() as u8);
+        let column = |var: Var| outcomes.iter().map(move |o| o[var]);
         Self {
             variables: variables.clone(),
             values: variables.vars().flat_map(column).collect(),
@@ -26,7 +26,7 @@ impl Columns {
         [better, worse].map(|side| Self::new(variables, &side))
     }
 
-    pub fn column(&self, var: Var) -> &[u8] {
+    pub fn column(&self, var: Var) -> &[Value] {
         &self.values[var.index() * self.len..][..self.len]
     }
 
@@ -38,7 +38,7 @@ impl Columns {
             // Row numbers fit in 16 bits, in which the multiplication is vectorised.
             let size = self.variables.size(parent) as u16;
             for (row, &value) in rows.iter_mut().zip(self.column(parent)) {
-                *row = u32::from(*row as u16 * size + u16::from(value));
+                *row = u32::from(*row as u16 * size + value.index() as u16);
             }
         }
     }
@@ -50,7 +50,7 @@ impl Columns {
         for &parent in parents {
             let (size, column) = (self.variables.size(parent) as u32, self.column(parent));
             for (row, &at) in rows.iter_mut().zip(positions) {
-                *row = *row * size + u32::from(column[at as usize]);
+                *row = *row * size + column[at as usize].index() as u32;
             }
         }
     }

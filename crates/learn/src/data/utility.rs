@@ -84,7 +84,7 @@ impl<'a> Utility<'a> {
         let frequencies = variables.vars().map(|var| {
             let mut counts = vec![0.0; variables.size(var)];
             for &value in sides.iter().flat_map(|side| side.column(var)) {
-                counts[usize::from(value)] += 1.0;
+                counts[value.index()] += 1.0;
             }
             let share = |count: f64| (count / (2 * pairs.len().max(1)) as f64) as f32;
             counts.into_iter().map(share).collect()
@@ -121,9 +121,8 @@ impl<'a> Utility<'a> {
         })
     }
 
-    fn factor(&self, (var, value): (Var, Value)) -> impl Fn(u8) -> f32 + use<> {
+    fn factor(&self, (var, value): (Var, Value)) -> impl Fn(Value) -> f32 + use<> {
         let frequency = self.frequencies[var.index()][value.index()];
-        let value = value.index() as u8;
         move |held| {
             if held == value {
                 1.0 - frequency
@@ -326,8 +325,7 @@ impl<'a> Utility<'a> {
     }
 
     fn value(&self, terms: &[&Term], outcome: &Outcome) -> f64 {
-        let factor =
-            |&(var, value): &(Var, Value)| self.factor((var, value))(outcome[var].index() as u8);
+        let factor = |&(var, value): &(Var, Value)| self.factor((var, value))(outcome[var]);
         let value = |term: &&Term| {
             term.coefficient * f64::from(term.product.iter().map(factor).product::<f32>())
         };

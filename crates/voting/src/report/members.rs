@@ -53,7 +53,7 @@ pub(super) fn section(election: &Election, winner: &Outcome) -> Markup {
 
 fn row(election: &Election, agent: Agent, winner: &Outcome) -> Markup {
     let (profile, fares) = (election.profile, election.satisfaction(agent, winner));
-    let wish = |&(var, tops): &(Var, ValueSet)| {
+    let wish = |&(var, ref tops): &(Var, ValueSet)| {
         let values: Vec<&str> = tops
             .iter()
             .map(|value| profile.variables().value_name(var, value))

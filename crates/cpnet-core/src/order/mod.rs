@@ -1,23 +1,15 @@
-use std::sync::Arc;
+mod runs;
 
+use std::borrow::Borrow;
+
+use self::runs::{NARROW, Repr, Run, Runs};
 use crate::{Value, ValueSet};
-
-/// Orders over this many values fit in one word, a byte for each value.
-const NARROW: usize = 8;
 
 /// A strict partial order of one variable's values: what one row of a table says.
 ///
 /// It is kept transitively closed. The default order is empty and holds no preference.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Order(Repr);
-
-/// For each value, the values that beat it. `Wide` ends at the last value mentioned, and is used
-/// only when `Narrow` cannot be, so equal orders have equal representations.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Repr {
-    Narrow(u64),
-    Wide(Arc<[ValueSet]>),
-}
 
 impl Order {
     /// The order that holds no preference.
@@ -35,20 +27,39 @@ impl Order {
 
     /// `a > b > c`, best first, or `None` when a value repeats.
     pub fn chain(values: &[Value]) -> Option<Self> {
-        let span = values.iter().max().map_or(0, |last| last.index() + 1);
-        Self::build(span, |better| {
-            let mut seen = ValueSet::EMPTY;
-            for &value in values {
-                better[value.index()] = seen;
-                seen.insert(value);
+        Self::tiers(values.iter().copied().map(ValueSet::single))
+    }
+
+    /// `a = b > c`, best first: each value beats those of all later tiers, and is not ordered
+    /// against its own. `None` when a value repeats.
+    #[inline]
+    pub fn tiers(tiers: impl IntoIterator<Item: Borrow<ValueSet>>) -> Option<Self> {
+        let (mut above, mut runs, mut narrow) = (ValueSet::EMPTY, Runs::new(), Some(0));
+        for tier in tiers {
+            let tier = tier.borrow();
+            if tier.intersects(&above) {
+                return None;
             }
-        })
+            match &mut narrow {
+                Some(bits) if tier.span() <= NARROW => {
+                    (tier.iter()).for_each(|value| *bits |= above.word(0) << (8 * value.index()));
+                }
+                _ => {
+                    if let Some(bits) = narrow.take() {
+                        runs = Repr::Narrow(bits).runs();
+                    }
+                    runs.extend(tier.ranges().map(|values| Run::new(values, above.clone())));
+                }
+            }
+            above |= tier;
+        }
+        Some(Self(narrow.map_or_else(|| Repr::pack(runs), Repr::Narrow)))
     }
 
     /// The order in which one value beats every other of a domain of this size.
     pub fn favourite(value: Value, size: usize) -> Self {
-        let others = ValueSet::full(size) - ValueSet::single(value);
-        Self::EMPTY.with_last(ValueSet::single(value), others)
+        let first = ValueSet::single(value);
+        Self::EMPTY.with_last(&first, &(ValueSet::full(size) - &first))
     }
 
     /// What a statement's ranking means: a [`chain`](Self::chain), or for a single value, a
@@ -65,42 +76,42 @@ impl Order {
         if self.is_empty() || self == other {
             return Some(other.clone());
         }
+        let (own, others) = (self.0.runs(), other.0.runs());
+        let mut ends: Vec<usize> = (own.iter().chain(&others))
+            .map(|run| run.range().end)
+            .collect();
+        ends.sort();
+        ends.dedup();
+        let mut start = 0;
+        let runs = ends.into_iter().map(|end| {
+            let last = Value::new(end - 1);
+            let better = self.better_than(last) | other.better_than(last);
+            Run::new(std::mem::replace(&mut start, end)..end, better)
+        });
         // Each is transitive, so a new preference passes through a value that both mention.
-        let shared = self.mentioned() & other.mentioned();
-        Self::closure_through(shared, self.span().max(other.span()), |value| {
-            self.better_than(value) | other.better_than(value)
-        })
+        Repr::close(runs.collect(), &(self.mentioned() & other.mentioned())).map(Self)
     }
 
     /// The order of a domain of this size that follows by transitivity when `better_than` gives
     /// some values that beat each value, or `None` when they form a cycle.
-    pub fn closure(size: usize, better_than: impl FnMut(Value) -> ValueSet) -> Option<Self> {
-        Self::closure_through(ValueSet::full(size), size, better_than)
-    }
-
-    fn closure_through(
-        links: ValueSet,
-        size: usize,
-        mut better_than: impl FnMut(Value) -> ValueSet,
-    ) -> Option<Self> {
-        Self::build(size, |better| {
-            for value in Value::range(size) {
-                better[value.index()] = better_than(value) & ValueSet::full(size);
-            }
-            // Warshall's algorithm (1962).
-            for via in links.iter() {
-                let above = better[via.index()];
-                for set in better.iter_mut().filter(|set| set.contains(via)) {
-                    *set = *set | above;
-                }
-            }
-        })
+    pub fn closure(size: usize, mut better_than: impl FnMut(Value) -> ValueSet) -> Option<Self> {
+        let domain = ValueSet::full(size);
+        let run = |at| Run::new(at..at + 1, better_than(Value::new(at)) & &domain);
+        Repr::close((0..size).map(run).collect(), &domain).map(Self)
     }
 
     /// Whether `better` is strictly preferred to `worse`.
     #[inline]
     pub fn prefers(&self, better: Value, worse: Value) -> bool {
-        self.better_than(worse).contains(better)
+        match &self.0 {
+            Repr::Narrow(bits) => {
+                let (better, worse) = (better.index(), worse.index());
+                (better | worse) < NARROW && bits >> (8 * worse + better) & 1 == 1
+            }
+            Repr::Wide(runs) => {
+                runs::better_than(runs, worse).is_some_and(|above| above.contains(better))
+            }
+        }
     }
 
     /// The values that are strictly preferred to this one.
@@ -109,17 +120,17 @@ impl Order {
         match &self.0 {
             Repr::Narrow(bits) => {
                 let byte = bits.checked_shr(8 * value.index() as u32).unwrap_or(0);
-                ValueSet::from_words([byte & 0xff, 0, 0, 0])
+                ValueSet::from_word(byte & 0xff)
             }
-            Repr::Wide(sets) => sets.get(value.index()).copied().unwrap_or_default(),
+            Repr::Wide(runs) => runs::better_than(runs, value).cloned().unwrap_or_default(),
         }
     }
 
     /// The values to which this one is strictly preferred.
     pub fn worse_than(&self, value: Value) -> ValueSet {
-        Value::range(self.span())
-            .filter(|&other| self.prefers(value, other))
-            .collect()
+        let runs = self.0.runs();
+        let below = runs.iter().filter(|run| run.better.contains(value));
+        below.flat_map(Run::values).collect()
     }
 
     /// Whether it holds no preference.
@@ -132,20 +143,23 @@ impl Order {
     pub fn is_total(&self, size: usize) -> bool {
         let pairs = match &self.0 {
             Repr::Narrow(bits) => bits.count_ones() as usize,
-            Repr::Wide(sets) => sets.iter().map(|set| set.len()).sum(),
+            Repr::Wide(runs) => runs
+                .iter()
+                .map(|run| run.range().len() * run.better.len())
+                .sum(),
         };
         2 * pairs == size * size.saturating_sub(1)
     }
 
     /// The values that it compares with some other.
     pub fn mentioned(&self) -> ValueSet {
-        let (winners, losers) = self.winners_and_losers();
+        let (winners, losers) = self.0.winners_and_losers();
         winners | losers
     }
 
     /// The mentioned values that nothing beats. An empty order has none.
     pub fn tops(&self) -> ValueSet {
-        let (winners, losers) = self.winners_and_losers();
+        let (winners, losers) = self.0.winners_and_losers();
         winners - losers
     }
 
@@ -163,7 +177,7 @@ impl Order {
     /// are, so that leaving a value out never helps it. Dominance uses only what is stated.
     pub fn with_unmentioned_last(&self, size: usize) -> Self {
         let mentioned = self.mentioned();
-        self.with_last(mentioned, ValueSet::full(size) - mentioned)
+        self.with_last(&mentioned, &(ValueSet::full(size) - &mentioned))
     }
 
     /// The whole domain, best first. Unmentioned values come last, and among values that are left
@@ -173,14 +187,14 @@ impl Order {
             return ranking;
         }
         let mentioned = self.mentioned();
-        let mut left = mentioned;
+        let mut left = mentioned.clone();
         let mut ranking = Vec::with_capacity(size);
         while let Some(top) = left
             .iter()
-            .find(|&v| (self.better_than(v) & left).is_empty())
+            .find(|&v| !self.better_than(v).intersects(&left))
         {
             ranking.push(top);
-            left = left - ValueSet::single(top);
+            left.remove(top);
         }
         ranking.extend((ValueSet::full(size) - mentioned).iter());
         ranking
@@ -197,7 +211,9 @@ impl Order {
         let mut chains: Vec<Vec<Value>> = Vec::new();
         for value in ranked {
             let above = self.better_than(value);
-            let just_above = above.iter().fold(above, |set, v| set - self.better_than(v));
+            let just_above = above
+                .iter()
+                .fold(above.clone(), |set, v| set - self.better_than(v));
             for better in just_above.iter() {
                 match chains
                     .iter_mut()
@@ -224,71 +240,15 @@ impl Order {
 
     /// One past the last value that is mentioned.
     pub(crate) fn span(&self) -> usize {
-        match &self.0 {
-            Repr::Narrow(_) => 64 - self.mentioned().words()[0].leading_zeros() as usize,
-            Repr::Wide(sets) => sets.len(),
-        }
-    }
-
-    /// The values that beat some other, and those that some other beats.
-    fn winners_and_losers(&self) -> (ValueSet, ValueSet) {
-        match &self.0 {
-            Repr::Narrow(bits) => {
-                let (mut winners, mut losers) = (0, 0);
-                for (value, better) in bits.to_le_bytes().into_iter().enumerate() {
-                    winners |= u64::from(better);
-                    losers |= u64::from(better != 0) << value;
-                }
-                let set = |word| ValueSet::from_words([word, 0, 0, 0]);
-                (set(winners), set(losers))
-            }
-            Repr::Wide(sets) => winners_and_losers(sets),
-        }
+        self.0.span()
     }
 
     /// Puts `last`, of which this order mentions none, below all of `first`.
-    fn with_last(&self, first: ValueSet, last: ValueSet) -> Self {
-        let span = (first | last).iter().last().map_or(0, |v| v.index() + 1);
-        let better = |v| {
-            if last.contains(v) {
-                first
-            } else {
-                self.better_than(v)
-            }
-        };
-        Self::pack(&Value::range(span).map(better).collect::<Vec<_>>())
+    fn with_last(&self, first: &ValueSet, last: &ValueSet) -> Self {
+        let mut runs = self.0.runs();
+        runs.extend(last.ranges().map(|values| Run::new(values, first.clone())));
+        Self(Repr::pack(runs))
     }
-
-    /// The order whose closed relation `fill` writes, unless it puts a value above itself.
-    fn build(span: usize, fill: impl FnOnce(&mut [ValueSet])) -> Option<Self> {
-        let (mut narrow, mut wide) = ([ValueSet::EMPTY; NARROW], Vec::new());
-        let better = narrow.get_mut(..span).unwrap_or_else(|| {
-            wide.resize(span, ValueSet::EMPTY);
-            &mut wide
-        });
-        fill(better);
-        let strict = Value::range(span).all(|value| !better[value.index()].contains(value));
-        strict.then(|| Self::pack(better))
-    }
-
-    fn pack(mut better: &[ValueSet]) -> Self {
-        if better.len() > NARROW {
-            let (winners, losers) = winners_and_losers(better);
-            let last = (winners | losers).iter().last();
-            better = &better[..last.map_or(0, |value| value.index() + 1)];
-        }
-        if better.len() > NARROW {
-            return Self(Repr::Wide(better.into()));
-        }
-        let bytes = better.iter().rev().map(|set| set.words()[0]);
-        Self(Repr::Narrow(bytes.fold(0, |bits, byte| bits << 8 | byte)))
-    }
-}
-
-fn winners_and_losers(better: &[ValueSet]) -> (ValueSet, ValueSet) {
-    let winners = better.iter().fold(ValueSet::EMPTY, |all, &set| all | set);
-    let losers = Value::range(better.len()).filter(|value| !better[value.index()].is_empty());
-    (winners, losers.collect())
 }
 
 impl Default for Order {

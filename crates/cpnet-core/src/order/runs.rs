@@ -1,0 +1,154 @@
+//! How an order is stored.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::{Value, ValueSet};
+
+/// Orders over this many values fit in one word, a byte for each value.
+pub const NARROW: usize = 8;
+
+/// For each value, the values that beat it. Equal orders have equal representations.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Repr {
+    Narrow(u64),
+    /// Only where `Narrow` cannot be used. The runs are as long as they can be, and cover the
+    /// values up to the last that is mentioned. So a top three among thousands takes a few runs,
+    /// even with all the others below it.
+    Wide(Arc<[Run]>),
+}
+
+/// Neighbouring values that the same values beat.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Run {
+    start: u16,
+    end: u16,
+    pub better: ValueSet,
+}
+
+pub type Runs = SmallVec<[Run; NARROW]>;
+
+impl Run {
+    #[inline]
+    pub fn new(values: Range<usize>, better: ValueSet) -> Self {
+        Self {
+            start: values.start as u16,
+            end: values.end as u16,
+            better,
+        }
+    }
+
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.start.into()..self.end.into()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        self.range().map(Value::new)
+    }
+}
+
+/// The values that beat one, in runs that ascend from 0 without a gap.
+#[inline]
+pub fn better_than(runs: &[Run], value: Value) -> Option<&ValueSet> {
+    // In a total order every run is one value.
+    let guess = (runs.get(value.index())).filter(|run| run.range().start == value.index());
+    let search = || runs.get(runs.partition_point(|run| run.range().end <= value.index()));
+    guess.or_else(search).map(|run| &run.better)
+}
+
+impl Repr {
+    /// The order with these runs, which must be closed and not overlap. They may leave gaps.
+    pub fn pack(mut runs: Runs) -> Self {
+        runs.retain(|run| !run.better.is_empty());
+        let span = |run: &Run| run.range().end.max(run.better.span());
+        let span = runs.iter().map(span).max().unwrap_or(0);
+        if span <= NARROW {
+            let mut bits = 0;
+            for run in &runs {
+                (run.range()).for_each(|value| bits |= run.better.word(0) << (8 * value));
+            }
+            return Self::Narrow(bits);
+        }
+        runs.sort_unstable_by_key(|run| run.start);
+        let mut packed: Vec<Run> = Vec::with_capacity(runs.len() + 2);
+        let end_of = |packed: &[Run]| packed.last().map_or(0, |last| last.range().end);
+        for run in runs {
+            let gap = end_of(&packed)..run.range().start;
+            match packed.last_mut() {
+                _ if !gap.is_empty() => packed.extend([Run::new(gap, ValueSet::EMPTY), run]),
+                Some(last) if last.better == run.better => last.end = run.end,
+                _ => packed.push(run),
+            }
+        }
+        if end_of(&packed) < span {
+            packed.push(Run::new(end_of(&packed)..span, ValueSet::EMPTY));
+        }
+        Self::Wide(packed.into())
+    }
+
+    /// The order that follows by transitivity through `links` from runs that ascend from 0
+    /// without a gap, or `None` when they put a value above itself.
+    pub fn close(mut runs: Runs, links: &ValueSet) -> Option<Self> {
+        // Warshall's algorithm (1962).
+        for via in links.iter() {
+            let above = better_than(&runs, via).cloned().unwrap_or_default();
+            if above.contains(via) {
+                return None;
+            } else if !above.is_empty() {
+                let below = runs.iter_mut().filter(|run| run.better.contains(via));
+                below.for_each(|run| run.better |= &above);
+            }
+        }
+        Some(Self::pack(runs))
+    }
+
+    /// Runs that ascend from 0 without a gap, up to the last value that is mentioned.
+    pub fn runs(&self) -> Runs {
+        match self {
+            Self::Narrow(bits) => {
+                let bytes = bits.to_le_bytes().into_iter().take(self.span());
+                let run = |(at, byte)| Run::new(at..at + 1, ValueSet::from_word(u64::from(byte)));
+                bytes.enumerate().map(run).collect()
+            }
+            Self::Wide(runs) => runs.iter().cloned().collect(),
+        }
+    }
+
+    /// One past the last value that is mentioned.
+    #[inline]
+    pub fn span(&self) -> usize {
+        match self {
+            Self::Narrow(bits) => {
+                let winners = bits.to_le_bytes().iter().fold(0, |all, byte| all | byte);
+                (8 - winners.leading_zeros()).max(8 - bits.leading_zeros() / 8) as usize
+            }
+            Self::Wide(runs) => runs.last().map_or(0, |last| last.range().end),
+        }
+    }
+
+    /// The values that beat some other, and those that some other beats.
+    #[inline]
+    pub fn winners_and_losers(&self) -> (ValueSet, ValueSet) {
+        match self {
+            Self::Narrow(bits) => {
+                let (mut winners, mut losers) = (0, 0);
+                for (value, better) in bits.to_le_bytes().into_iter().enumerate() {
+                    winners |= u64::from(better);
+                    losers |= u64::from(better != 0) << value;
+                }
+                (ValueSet::from_word(winners), ValueSet::from_word(losers))
+            }
+            Self::Wide(runs) => {
+                let (mut winners, mut losers) = (ValueSet::EMPTY, ValueSet::EMPTY);
+                for run in runs.iter().filter(|run| !run.better.is_empty()) {
+                    winners |= &run.better;
+                    losers |= ValueSet::full(run.range().end) - ValueSet::full(run.range().start);
+                }
+                (winners, losers)
+            }
+        }
+    }
+}
