@@ -53,6 +53,9 @@ pub enum Error {
         /// The number of rows that can be kept apart.
         distinct: usize,
     },
+    /// The budget ran out before the net was learned, or the work was cancelled.
+    #[error(transparent)]
+    Exhausted(#[from] cpnet_core::Exhausted),
     /// Outcomes, nets and variables do not belong together, or a net that must be acyclic is not.
     #[error(transparent)]
     Model(#[from] cpnet_core::Error),

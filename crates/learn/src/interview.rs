@@ -1,82 +1,9 @@
-use cpnet_core::{CpNet, Var, Variables};
+use cpnet_core::{CpNet, Variables};
 
 use crate::paper::PaperLearner;
+use crate::strategy::Strategy;
 use crate::swap::SwapLearner;
-use crate::{Answer, DEFAULT_MAX_PARENTS, Error, Question, limits};
-
-/// A way of choosing questions and of turning the answers into a net.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Learner {
-    /// Asks the swap whose answer is most in doubt. It takes any domains and wrong answers.
-    #[default]
-    Swap,
-    /// Algorithms 1 and 2 of Guerin, Allen and Goldsmith (2013), for binary variables.
-    Paper {
-        /// The parameter q: how many answers each row needs before a table is accepted.
-        evidence: usize,
-        /// How outcomes are drawn.
-        queries: Queries,
-    },
-}
-
-impl Learner {
-    /// The paper's best q at ten variables.
-    pub const EVIDENCE: usize = 6;
-
-    /// The paper's learner with adaptive queries and q = [`EVIDENCE`](Self::EVIDENCE).
-    pub const PAPER: Self = Self::Paper {
-        evidence: Self::EVIDENCE,
-        queries: Queries::Adaptive,
-    };
-}
-
-/// How the paper's learner draws two outcomes that differ in the variable at hand (Definition 4).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Queries {
-    /// Every other value is uniformly random.
-    Random,
-    /// The two outcomes also agree on the variables that the learner is confident of.
-    #[default]
-    Adaptive,
-}
-
-/// The settings of an [`Interview`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settings {
-    /// The learner.
-    pub learner: Learner,
-    /// The most parents that a variable may get: the paper's parameter p.
-    pub max_parents: usize,
-    /// The most questions to ask.
-    pub budget: usize,
-    /// The seed of the learner's random choices.
-    pub seed: u64,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            learner: Learner::default(),
-            max_parents: DEFAULT_MAX_PARENTS,
-            budget: 100_000,
-            seed: cpnet_core::DEFAULT_SEED,
-        }
-    }
-}
-
-/// What an [`Interview`] needs from a learner.
-pub(crate) trait Strategy: Send + Sync {
-    /// The next question, or `None` when the learner has no more.
-    fn ask(&mut self) -> Option<Question>;
-    /// Whether it can use the answer to this question, although it did not just ask it.
-    fn takes_unasked(&self, question: &Question) -> bool;
-    fn learn(&mut self, question: &Question, answer: Answer);
-    fn net(&self) -> CpNet;
-    /// How far the variable is from unknown, at 0, to settled, at 1.
-    fn progress(&self, var: Var) -> f64;
-    fn copy(&self) -> Box<dyn Strategy>;
-}
+use crate::{Error, Learner, Question, Reply, Settings, limits};
 
 /// A learner at work. The caller drives it: show the [`question`](Self::question), pass on the
 /// [`answer`](Self::answer), and take the [`net`](Self::net) at any time.
@@ -87,7 +14,7 @@ pub struct Interview {
     variables: Variables,
     settings: Settings,
     strategy: Box<dyn Strategy>,
-    history: Vec<(Question, Answer)>,
+    history: Vec<(Question, Reply)>,
     next: Option<Question>,
     /// Earlier states, oldest first, so that an undo need not replay the whole history.
     checkpoints: Vec<Checkpoint>,
@@ -131,14 +58,14 @@ impl Interview {
     }
 
     /// Answers the open question.
-    pub fn answer(&mut self, answer: Answer) -> Result<(), Error> {
+    pub fn answer(&mut self, answer: Reply) -> Result<(), Error> {
         let question = self.question().ok_or(Error::Finished)?.clone();
         self.replay(question, answer)
     }
 
     /// Takes a question and its answer from an earlier sitting, whatever the budget. The swap
     /// learner takes any swap; the paper's takes only the question that it would ask now.
-    pub fn replay(&mut self, question: Question, answer: Answer) -> Result<(), Error> {
+    pub fn replay(&mut self, question: Question, answer: Reply) -> Result<(), Error> {
         // With a single variable, an attribute question and a swap are written alike.
         let open = self.next.take_if(|open| open.sides() == question.sides());
         let Some(question) =
@@ -167,7 +94,7 @@ impl Interview {
     }
 
     /// Takes back the last answer, if there is one.
-    pub fn undo(&mut self) -> Option<(Question, Answer)> {
+    pub fn undo(&mut self) -> Option<(Question, Reply)> {
         let last = self.history.pop()?;
         self.checkpoints
             .retain(|point| point.answered <= self.history.len());
@@ -183,7 +110,7 @@ impl Interview {
     /// Puts questions to `user` until there is none left, and returns the net.
     pub fn run<E>(
         &mut self,
-        mut user: impl FnMut(&Question) -> Result<Answer, E>,
+        mut user: impl FnMut(&Question) -> Result<Reply, E>,
     ) -> Result<CpNet, E> {
         while let Some(question) = self.question() {
             let answer = user(question)?;
@@ -203,7 +130,7 @@ impl Interview {
     }
 
     /// The questions answered so far, in order.
-    pub fn history(&self) -> &[(Question, Answer)] {
+    pub fn history(&self) -> &[(Question, Reply)] {
         &self.history
     }
 

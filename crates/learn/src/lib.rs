@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use cpnet_core::CpNet;
-//! use cpnet_learn::{Interview, Measure, Sampling, Settings, SimulatedUser, agreement};
+//! use cpnet_learn::{Interview, Measure, Evaluation, Settings, SimulatedUser, agreement};
 //!
 //! let taste = CpNet::builder()
 //!     .variable("main", ["fish", "meat"])
@@ -23,7 +23,7 @@
 //! }
 //! let net = interview.net();
 //! assert_eq!(net, taste);
-//! assert_eq!(agreement(&net, &taste, Measure::Swaps, &Sampling::default())?.agreement, 1.0);
+//! assert_eq!(agreement(&net, &taste, Measure::Swaps, &Evaluation::default())?.agreement, 1.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -34,9 +34,11 @@
 //! | Learn nets for many agents that share an order | [`learn_agents`] |
 //! | Test a net, or the learning itself, on data | [`agreement_on`], [`cross_validate`] |
 
+mod compare;
 mod data;
 mod error;
 mod evaluate;
+mod evidence;
 mod family;
 mod interview;
 pub mod limits;
@@ -44,20 +46,30 @@ mod observation;
 mod paper;
 mod question;
 mod ranking;
+mod settings;
+mod strategy;
 mod structure;
 mod swap;
+mod train;
 mod user;
+mod work;
 
-pub use data::{Learned, Support, learn, learn_agents};
 pub use error::Error;
 pub use evaluate::{
-    Agreement, Basis, Measure, Sampling, Validation, agreement, agreement_on, cross_validate,
+    Agreement, Basis, Evaluation, Measure, Validation, agreement, agreement_on, cross_validate,
     no_edges, restate,
 };
-pub use interview::{Interview, Learner, Queries, Settings};
+pub use evidence::Evidence;
+pub use interview::Interview;
 pub use observation::Observation;
-pub use question::{Answer, Question};
+pub use question::{Question, Reply};
+pub use settings::{Learner, Queries, Settings};
+pub use train::{Learned, Training, learn, learn_agents};
 pub use user::SimulatedUser;
+
+/// The released name of [`Evaluation`].
+#[deprecated = "it is now `Evaluation`"]
+pub type Sampling = Evaluation;
 
 /// The most parents that a learned variable has, unless the caller says otherwise.
 pub const DEFAULT_MAX_PARENTS: usize = 5;

@@ -5,9 +5,10 @@ use std::hash::Hash;
 use cpnet_core::{CpNet, Cpt, Outcome, Pair, Table, Var, Variables};
 use cpnet_dominance::Solver;
 
-use crate::data::{choices, pairs};
-use crate::evaluate::compare_outcomes;
-use crate::{Answer, Error, Support};
+use crate::compare::compare_outcomes;
+use crate::data::{Counted, choices, pairs};
+use crate::work::Work;
+use crate::{Error, Evidence, Reply};
 
 /// A row of data, which is one of:
 ///
@@ -19,19 +20,26 @@ pub trait Observation: Kind {}
 impl Observation for Pair {}
 impl Observation for Outcome {}
 
-/// Distinct rows of data, each with its count.
-pub type Counted<'a, O> = Vec<(&'a O, usize)>;
-
 /// What learning and testing need of an [`Observation`]. Other crates cannot name it.
 pub trait Kind: Clone + Eq + Hash + Sync {
     fn outcomes(&self) -> impl Iterator<Item = &Outcome>;
     fn is_informative(&self) -> bool;
     /// A net for each agent.
-    fn nets(variables: &Variables, agents: &[Counted<Self>], max_parents: usize) -> Vec<CpNet>;
+    fn nets(
+        variables: &Variables,
+        agents: &[Counted<Self>],
+        max_parents: usize,
+        work: &Work,
+    ) -> Vec<CpNet>;
     /// Counts the row of data for the rows of the variable's table that it bears on.
-    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Support>);
-    /// Gives the net's verdict on each case in the row, where [`Answer::First`] agrees with it.
-    fn judge(&self, solver: &Solver, verdict: impl FnMut(Option<Answer>)) -> Result<(), Error>;
+    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Evidence>);
+    /// Gives the net's verdict on each case in the row, where [`Reply::First`] agrees with it.
+    fn judge(
+        &self,
+        solver: &Solver,
+        in_time: bool,
+        verdict: impl FnMut(Option<Reply>),
+    ) -> Result<(), Error>;
     /// Equal for the rows that must not be parted into training and testing.
     fn fold_key(&self, position: usize) -> impl Ord;
 }
@@ -45,11 +53,16 @@ impl Kind for Outcome {
         true
     }
 
-    fn nets(variables: &Variables, agents: &[Counted<Self>], max_parents: usize) -> Vec<CpNet> {
-        choices::nets(variables, agents, max_parents)
+    fn nets(
+        variables: &Variables,
+        agents: &[Counted<Self>],
+        max_parents: usize,
+        work: &Work,
+    ) -> Vec<CpNet> {
+        choices::nets(variables, agents, max_parents, work)
     }
 
-    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Support>) {
+    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Evidence>) {
         let row = table.parents().row(self);
         if table[row].better_than(self[var]).is_empty() {
             support[row].agreeing += count;
@@ -58,15 +71,20 @@ impl Kind for Outcome {
         }
     }
 
-    fn judge(&self, solver: &Solver, mut verdict: impl FnMut(Option<Answer>)) -> Result<(), Error> {
+    fn judge(
+        &self,
+        solver: &Solver,
+        _: bool,
+        mut verdict: impl FnMut(Option<Reply>),
+    ) -> Result<(), Error> {
         let net = solver.net();
         net.variables().check(self)?;
         for (var, value) in self {
             let tops = net.table(var).at(self).choices(net.variables().size(var));
             verdict(Some(match (tops.contains(value), tops.len()) {
-                (true, 1) => Answer::First,
-                (true, _) => Answer::CannotSay,
-                (false, _) => Answer::Second,
+                (true, 1) => Reply::First,
+                (true, _) => Reply::CannotSay,
+                (false, _) => Reply::Second,
             }));
         }
         Ok(())
@@ -86,11 +104,16 @@ impl Kind for Pair {
         self.better != self.worse
     }
 
-    fn nets(variables: &Variables, agents: &[Counted<Self>], max_parents: usize) -> Vec<CpNet> {
-        pairs::nets(variables, agents, max_parents)
+    fn nets(
+        variables: &Variables,
+        agents: &[Counted<Self>],
+        max_parents: usize,
+        work: &Work,
+    ) -> Vec<CpNet> {
+        pairs::nets(variables, agents, max_parents, work)
     }
 
-    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Support>) {
+    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Evidence>) {
         let (better, worse) = (self.better[var], self.worse[var]);
         if better == worse {
             return;
@@ -106,8 +129,14 @@ impl Kind for Pair {
         }
     }
 
-    fn judge(&self, solver: &Solver, mut verdict: impl FnMut(Option<Answer>)) -> Result<(), Error> {
-        let found = compare_outcomes(solver, &self.better, &self.worse)?;
+    fn judge(
+        &self,
+        solver: &Solver,
+        in_time: bool,
+        mut verdict: impl FnMut(Option<Reply>),
+    ) -> Result<(), Error> {
+        let compare = || compare_outcomes(solver, &self.better, &self.worse);
+        let found = if in_time { compare()? } else { None };
         if self.is_informative() {
             verdict(found);
         }

@@ -2,15 +2,16 @@ use cpnet_core::{Outcome, Value, Var};
 
 /// What a learner asks: which of two things is preferred.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Question {
     /// The first value of a binary variable against its second, with nothing else shown
     /// (Guerin, Allen and Goldsmith, 2013, Definition 2).
     Attribute(Var),
     /// Two whole outcomes (Definition 3). They make a *swap* when they differ in one variable.
     Outcomes {
-        /// The outcome that [`Answer::First`] prefers.
+        /// The outcome that [`Reply::First`] prefers.
         first: Outcome,
-        /// The outcome that [`Answer::Second`] prefers.
+        /// The outcome that [`Reply::Second`] prefers.
         second: Outcome,
     },
 }
@@ -29,7 +30,8 @@ impl Question {
 
 /// A reply to a [`Question`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Answer {
+#[non_exhaustive]
+pub enum Reply {
     /// The first is better.
     First,
     /// The second is better.
@@ -38,7 +40,7 @@ pub enum Answer {
     CannotSay,
 }
 
-impl Answer {
+impl Reply {
     pub(crate) const ALL: [Self; 3] = [Self::First, Self::Second, Self::CannotSay];
 
     /// The same reply when the two sides change places.

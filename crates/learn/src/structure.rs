@@ -5,16 +5,17 @@ use cpnet_core::{Var, rng};
 use rand::RngExt;
 
 use crate::family::Candidate;
+use crate::work::Work;
 
 /// Gains below this are rounding errors, and following them might never end.
 const NEGLIGIBLE: f64 = 1e-6;
 
 /// The sets of parents that a variable may take in one net, best first, down to the empty set.
 #[derive(Clone, Debug)]
-pub(crate) struct Menu(Vec<Candidate>);
+pub(crate) struct Candidates(Vec<Candidate>);
 
-impl Menu {
-    /// The menu of these candidates, among which must be the empty set. A set that is no better
+impl Candidates {
+    /// The list of these candidates, among which must be the empty set. A set that is no better
     /// than one of its subsets is never chosen, and is left out.
     pub fn new(mut candidates: Vec<Candidate>) -> Self {
         candidates.sort_by(|a, b| {
@@ -41,18 +42,18 @@ impl Menu {
     pub fn best(&self, allowed: impl Fn(Var) -> bool) -> &Candidate {
         (self.0.iter())
             .find(|candidate| candidate.parents.iter().all(|&parent| allowed(parent)))
-            .expect("the empty set is on every menu")
+            .expect("the empty set is on every list")
     }
 }
 
 /// An order of the variables.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lineup {
+pub(crate) struct VariableOrder {
     vars: Vec<Var>,
     places: Vec<usize>,
 }
 
-impl Lineup {
+impl VariableOrder {
     fn new(vars: Vec<Var>) -> Self {
         let mut places = vec![0; vars.len()];
         for (place, var) in vars.iter().enumerate() {
@@ -78,55 +79,62 @@ impl Lineup {
     }
 }
 
-/// For each variable, its menu in each of the nets that are to share an order.
-pub(crate) struct Menus<'a>(pub &'a [Vec<Menu>]);
+/// For each variable, its list in each of the nets that are to share an order.
+pub(crate) struct OrderSearch<'a> {
+    lists: &'a [Vec<Candidates>],
+    work: &'a Work,
+}
 
-impl Menus<'_> {
-    /// The best order found by climbing from a greedy one, and again after each of some shakes.
-    pub fn best_lineup(&self, shakes: usize) -> Lineup {
-        self.improve(self.greedy(), shakes)
+impl<'a> OrderSearch<'a> {
+    pub fn new(lists: &'a [Vec<Candidates>], work: &'a Work) -> Self {
+        Self { lists, work }
     }
 
-    /// As [`best_lineup`](Self::best_lineup), from this order.
-    pub fn improve(&self, mut best: Lineup, shakes: usize) -> Lineup {
+    /// The best order found by climbing from a greedy one, and again after each of some random perturbations.
+    pub fn best_order(&self, restarts: usize) -> VariableOrder {
+        self.improve(self.greedy(), restarts)
+    }
+
+    /// As [`best_order`](Self::best_order), from this order.
+    pub fn improve(&self, mut best: VariableOrder, restarts: usize) -> VariableOrder {
         let ceiling: f64 = self.vars().map(|var| self.score(var, |_| true)).sum();
         if self.total(&best) >= ceiling - NEGLIGIBLE {
             return best;
         }
         let mut best_score = self.climb(&mut best);
-        let (count, mut rng) = (self.0.len(), rng(cpnet_core::DEFAULT_SEED, 0));
-        for _ in 0..shakes {
-            let mut lineup = best.clone();
+        let (count, mut rng) = (self.lists.len(), rng(cpnet_core::DEFAULT_SEED, 0));
+        for _ in 0..restarts {
+            let mut order = best.clone();
             for _ in 0..2 + count / 4 {
                 let var = Var::new(rng.random_range(0..count));
-                lineup.move_to(var, rng.random_range(0..count));
+                order.move_to(var, rng.random_range(0..count));
             }
-            let score = self.climb(&mut lineup);
+            let score = self.climb(&mut order);
             if score > best_score + NEGLIGIBLE {
-                (best, best_score) = (lineup, score);
+                (best, best_score) = (order, score);
             }
         }
         best
     }
 
     fn vars(&self) -> impl Iterator<Item = Var> + use<> {
-        Var::range(self.0.len())
+        Var::range(self.lists.len())
     }
 
     fn score(&self, var: Var, allowed: impl Fn(Var) -> bool + Copy) -> f64 {
-        let menus = self.0[var.index()].iter();
-        menus.map(|menu| menu.best(allowed).score).sum()
+        let lists = self.lists[var.index()].iter();
+        lists.map(|list| list.best(allowed).score).sum()
     }
 
-    fn total(&self, lineup: &Lineup) -> f64 {
-        let scores = self.vars().map(|var| self.score(var, lineup.before(var)));
+    fn total(&self, order: &VariableOrder) -> f64 {
+        let scores = self.vars().map(|var| self.score(var, order.before(var)));
         scores.sum()
     }
 
     /// Each time, places the variable that loses least by going next.
-    fn greedy(&self) -> Lineup {
+    fn greedy(&self) -> VariableOrder {
         let ceilings: Vec<f64> = self.vars().map(|var| self.score(var, |_| true)).collect();
-        let (mut vars, mut placed) = (Vec::new(), vec![false; self.0.len()]);
+        let (mut vars, mut placed) = (Vec::new(), vec![false; self.lists.len()]);
         while let Some((_, next)) = (self.vars().filter(|var| !placed[var.index()]))
             .map(|var| {
                 (
@@ -139,34 +147,35 @@ impl Menus<'_> {
             placed[next.index()] = true;
             vars.push(next);
         }
-        Lineup::new(vars)
+        VariableOrder::new(vars)
     }
 
     /// Moves single variables while that helps, and returns the score reached.
-    fn climb(&self, lineup: &mut Lineup) -> f64 {
+    fn climb(&self, order: &mut VariableOrder) -> f64 {
         loop {
             let mut moved = false;
-            for var in self.vars() {
-                let scores = self.scores_by_place(lineup, var);
+            let steps = self.lists.iter().map(Vec::len).sum();
+            for var in self.vars().take_while(|_| self.work.allows(steps)) {
+                let scores = self.scores_by_place(order, var);
                 let best = (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
-                let helps = |&place: &usize| scores[place] > scores[lineup.place(var)] + NEGLIGIBLE;
+                let helps = |&place: &usize| scores[place] > scores[order.place(var)] + NEGLIGIBLE;
                 if let Some(place) = best.filter(helps) {
-                    lineup.move_to(var, place);
+                    order.move_to(var, place);
                     moved = true;
                 }
             }
             if !moved {
-                return self.total(lineup);
+                return self.total(order);
             }
         }
     }
 
     /// The score, up to a constant, with `var` moved to each place.
-    fn scores_by_place(&self, lineup: &Lineup, var: Var) -> Vec<f64> {
+    fn scores_by_place(&self, order: &VariableOrder, var: Var) -> Vec<f64> {
         let mut scores = vec![self.score(var, |_| false)];
         let mut lost = 0.0;
-        for &passed in lineup.vars.iter().filter(|&&other| other != var) {
-            let before = lineup.before(passed);
+        for &passed in order.vars.iter().filter(|&&other| other != var) {
+            let before = order.before(passed);
             lost += self.score(passed, |v| v == var || before(v))
                 - self.score(passed, |v| v != var && before(v));
             scores.push(self.score(var, |v| v == passed || before(v)) - lost);
@@ -185,21 +194,22 @@ mod tests {
     fn the_search_finds_the_best_of_all_orders() {
         for trial in 0..40 {
             let mut rng = rng(1, trial);
-            let mut menu = |var| {
+            let mut list = |var| {
                 let sets = Var::range(6).filter(|&other| other != var).powerset();
                 let candidate = |set: Vec<Var>| Candidate {
                     score: rng.random::<f64>() * set.len() as f64,
                     parents: set.into(),
                 };
-                Menu::new(sets.take(16).map(candidate).collect())
+                Candidates::new(sets.take(16).map(candidate).collect())
             };
-            let menus = Var::range(6)
-                .map(|var| vec![menu(var), menu(var)])
+            let lists = Var::range(6)
+                .map(|var| vec![list(var), list(var)])
                 .collect_vec();
-            let menus = Menus(&menus);
-            let orders = Var::range(6).permutations(6).map(Lineup::new);
-            let best = orders.map(|order| menus.total(&order)).fold(0.0, f64::max);
-            assert!(menus.total(&menus.best_lineup(100)) > best - NEGLIGIBLE);
+            let work = Work::default();
+            let lists = OrderSearch::new(&lists, &work);
+            let orders = Var::range(6).permutations(6).map(VariableOrder::new);
+            let best = orders.map(|order| lists.total(&order)).fold(0.0, f64::max);
+            assert!(lists.total(&lists.best_order(100)) > best - NEGLIGIBLE);
         }
     }
 }

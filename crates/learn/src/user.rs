@@ -3,8 +3,8 @@ use cpnet_dominance::Solver;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::evaluate::compare_outcomes;
-use crate::{Answer, Error, Question};
+use crate::compare::compare_outcomes;
+use crate::{Error, Question, Reply};
 
 /// The user's stream of a seed, which learners leave alone so that both can have the same seed.
 const STREAM: u64 = 1;
@@ -45,7 +45,7 @@ impl<'a> SimulatedUser<'a> {
     }
 
     /// Its answer. Fails when the question is about other variables.
-    pub fn answer(&mut self, question: &Question) -> Result<Answer, Error> {
+    pub fn answer(&mut self, question: &Question) -> Result<Reply, Error> {
         let variables = self.solver.net().variables();
         let truth = match question {
             Question::Attribute(var) => {
@@ -59,7 +59,7 @@ impl<'a> SimulatedUser<'a> {
             Question::Outcomes { first, second } => compare_outcomes(&self.solver, first, second)?,
         };
         self.unknown += usize::from(truth.is_none());
-        let truth = truth.unwrap_or(Answer::CannotSay);
+        let truth = truth.unwrap_or(Reply::CannotSay);
         let wrong = self.rng.random_bool(self.noise);
         Ok(if wrong { truth.reversed() } else { truth })
     }

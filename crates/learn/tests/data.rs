@@ -6,7 +6,8 @@ use cpnet_core::{
 use cpnet_dominance::Relation;
 use cpnet_generate::{Generator, Shape, Spec, random_pair};
 use cpnet_learn::{
-    Error, Measure, Observation, Sampling, Support, agreement, cross_validate, learn, learn_agents,
+    Error, Evaluation, Evidence, Measure, Observation, agreement, cross_validate, learn,
+    learn_agents,
 };
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -54,7 +55,7 @@ fn swaps(net: &CpNet) -> Vec<Pair> {
 /// The share of the target's swaps that are learned from the data.
 fn recovered(target: &CpNet, rows: &[impl Observation]) -> f64 {
     let net = learn(target.variables(), rows, 5).unwrap().net;
-    agreement(&net, target, Measure::Swaps, &Sampling::default())
+    agreement(&net, target, Measure::Swaps, &Evaluation::default())
         .unwrap()
         .agreement
 }
@@ -216,14 +217,13 @@ fn rows_are_accounted_for() {
         ],
         [3, 1, 1]
     );
-    assert_eq!(
-        learned.support[0].rows(),
-        [Support {
-            agreeing: 2,
-            opposing: 1,
-            indirect: 0
-        }]
-    );
+    let Evidence {
+        agreeing,
+        opposing,
+        indirect,
+        ..
+    } = learned.support[0].rows()[0];
+    assert_eq!([agreeing, opposing, indirect], [2, 1, 0]);
     assert_eq!(
         learned.net.table(Var::new(0)).rows(),
         [Order::binary(Value::new(0))]

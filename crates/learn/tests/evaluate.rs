@@ -3,7 +3,7 @@
 use cpnet_core::{Budget, CpNet, Order, Outcome, Pair, Table, Value, Variable, Variables, rng};
 use cpnet_generate::{Generator, Shape, Spec};
 use cpnet_learn::{
-    Agreement, Basis, Error, Measure, Sampling, agreement, agreement_on, no_edges, restate,
+    Agreement, Basis, Error, Evaluation, Measure, agreement, agreement_on, no_edges, restate,
 };
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -70,7 +70,7 @@ proptest! {
     fn every_measure_matches_brute_force(profile in Family::ANY.profiles(3)) {
         for (net, target) in profile.agents().map(|agent| profile.net(agent)).tuple_windows() {
             for measure in MEASURES {
-                let found = shares(agreement(&net, &target, measure, &Sampling::default()).unwrap());
+                let found = shares(agreement(&net, &target, measure, &Evaluation::default()).unwrap());
                 let expected = brute_force(&net, &target, measure);
                 prop_assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-9), "{measure:?} {found:?} {expected:?}");
             }
@@ -108,20 +108,17 @@ fn samples_estimate_the_exact_shares() {
     let [net, target] = nets(6);
     // Under separable padding, the pairs that the target orders keep their shares, except that
     // those equal on the six variables are added, and these agree.
-    let exact = agreement(&net, &target, Measure::Ordered, &Sampling::default()).unwrap();
+    let exact = agreement(&net, &target, Measure::Ordered, &Evaluation::default()).unwrap();
     let ordered = cpnet_dominance::Relation::new(&target)
         .unwrap()
         .pair_count() as f64;
     let expected = (exact.agreement * ordered + 64.0) / (ordered + 64.0);
-    let sampling = Sampling {
-        samples: 40_000,
-        ..Sampling::default()
-    };
+    let evaluation = Evaluation::default().with_samples(40_000);
     let found = agreement(
         &padded(&net, 14),
         &padded(&target, 14),
         Measure::Ordered,
-        &sampling,
+        &evaluation,
     )
     .unwrap();
     assert!(matches!(found.basis, Basis::Sampled(_)) && expected < 0.9);
@@ -131,12 +128,9 @@ fn samples_estimate_the_exact_shares() {
 #[test]
 fn a_large_target_is_compared_on_walks() {
     let [net, target] = nets(80);
-    let sampling = Sampling {
-        samples: 200,
-        ..Sampling::default()
-    };
+    let evaluation = Evaluation::default().with_samples(200);
     let [own, other] =
-        [&target, &net].map(|net| agreement(net, &target, Measure::Ordered, &sampling).unwrap());
+        [&target, &net].map(|net| agreement(net, &target, Measure::Ordered, &evaluation).unwrap());
     assert!(matches!(own.basis, Basis::Walks(150..)));
     assert!(own.agreement == 1.0 && other.agreement < 0.5);
 }

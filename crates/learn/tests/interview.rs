@@ -2,7 +2,7 @@
 
 use cpnet_core::{CpNet, Order, Outcome, Parents, Table, Value, Var, Variables, rng};
 use cpnet_generate::{Generator, Shape, Spec};
-use cpnet_learn::{Answer, Error, Interview, Learner, Queries, Question, Settings, SimulatedUser};
+use cpnet_learn::{Error, Interview, Learner, Queries, Question, Reply, Settings, SimulatedUser};
 use proptest::prelude::*;
 use rand::RngExt;
 use testkit::{Family, config};
@@ -21,11 +21,9 @@ fn target(variables: usize, max_parents: usize, shape: Shape, trial: u64) -> CpN
 }
 
 fn paper(evidence: usize, queries: Queries) -> Settings {
-    Settings {
-        learner: Learner::Paper { evidence, queries },
-        budget: 300,
-        ..Settings::default()
-    }
+    Settings::default()
+        .with_learner(Learner::Paper { evidence, queries })
+        .with_budget(300)
 }
 
 fn interview(net: &CpNet, settings: Settings, noise: f64) -> Interview {
@@ -66,8 +64,8 @@ fn with_rule(count: usize, parents: &[usize], rule: impl Fn(usize) -> bool) -> C
     CpNet::new(variables, tables).unwrap()
 }
 
-fn answers() -> impl Strategy<Value = Vec<Answer>> {
-    let any = prop::sample::select(vec![Answer::First, Answer::Second, Answer::CannotSay]);
+fn answers() -> impl Strategy<Value = Vec<Reply>> {
+    let any = prop::sample::select(vec![Reply::First, Reply::Second, Reply::CannotSay]);
     prop::collection::vec(any, 1..120)
 }
 
@@ -81,7 +79,7 @@ proptest! {
     ) {
         let queries = if adaptive { Queries::Adaptive } else { Queries::Random };
         let variables = Variables::numbered(vec![2; count]).unwrap();
-        let mut interview = Interview::new(&variables, Settings { max_parents, ..paper(evidence, queries) }).unwrap();
+        let mut interview = Interview::new(&variables, paper(evidence, queries).with_max_parents(max_parents)).unwrap();
         for answer in answers {
             _ = interview.answer(answer);
             let net = interview.net();
@@ -95,7 +93,7 @@ proptest! {
         sizes in prop::collection::vec(1..5usize, 0..6), max_parents in 0..4usize, answers in answers(),
     ) {
         let variables = Variables::numbered(sizes).unwrap();
-        let mut interview = Interview::new(&variables, Settings { max_parents, ..Settings::default() }).unwrap();
+        let mut interview = Interview::new(&variables, Settings::default().with_max_parents(max_parents)).unwrap();
         for answer in answers {
             let Some(question) = interview.question() else { break };
             prop_assert_eq!(question.sides().iter().filter(|side| side.1 != side.2).count(), 1);
@@ -122,9 +120,9 @@ proptest! {
     fn the_simulated_user_answers_by_dominance((net, pair) in Family::ACYCLIC.queries()) {
         let (first, second) = (pair.better, pair.worse);
         let expected = match (testkit::dominates(&net, &first, &second), testkit::dominates(&net, &second, &first)) {
-            (true, _) => Answer::First,
-            (_, true) => Answer::Second,
-            _ => Answer::CannotSay,
+            (true, _) => Reply::First,
+            (_, true) => Reply::Second,
+            _ => Reply::CannotSay,
         };
         let question = Question::Outcomes { first, second };
         let user = || SimulatedUser::new(&net).unwrap();
@@ -152,7 +150,7 @@ fn passing_over_questions_loses_nothing() {
         let mut interview = Interview::new(net.variables(), Settings::default()).unwrap();
         let skipping = |question: &Question| {
             if rng.random_bool(0.2) {
-                Ok(Answer::CannotSay)
+                Ok(Reply::CannotSay)
             } else {
                 user.answer(question)
             }
@@ -179,11 +177,8 @@ fn dense_nets_single_exceptions_and_parities_are_found() {
 #[test]
 fn the_swap_learner_stops_for_users_whom_no_net_fits() {
     let variables = Variables::numbered([2, 3, 2, 2]).unwrap();
-    let run = |user: &mut dyn FnMut(&Question) -> Answer| {
-        let settings = Settings {
-            budget: 3000,
-            ..Settings::default()
-        };
+    let run = |user: &mut dyn FnMut(&Question) -> Reply| {
+        let settings = Settings::default().with_budget(3000);
         let mut interview = Interview::new(&variables, settings).unwrap();
         let net = interview
             .run(|question| Ok::<_, ()>(user(question)))
@@ -191,18 +186,18 @@ fn the_swap_learner_stops_for_users_whom_no_net_fits() {
         assert!(interview.is_finished() && net.graph().is_acyclic());
         (net, interview.history().len())
     };
-    run(&mut |_| Answer::First);
+    run(&mut |_| Reply::First);
     // Each variable would like to match the next, in a cycle.
     run(&mut |question| {
         let sides = question.sides();
         let at = sides.iter().position(|side| side.1 != side.2).unwrap();
         if sides[at].1 == sides[(at + 1) % 4].1 {
-            Answer::First
+            Reply::First
         } else {
-            Answer::Second
+            Reply::Second
         }
     });
-    let (net, questions) = run(&mut |_| Answer::CannotSay);
+    let (net, questions) = run(&mut |_| Reply::CannotSay);
     assert!(
         net.tables()
             .iter()
@@ -214,17 +209,10 @@ fn the_swap_learner_stops_for_users_whom_no_net_fits() {
 #[test]
 fn the_papers_learner_starts_from_the_separable_basis_and_adds_a_parent() {
     let net = with_rule(2, &[0], |ones| ones == 1);
-    let basis = interview(
-        &net,
-        Settings {
-            budget: 2,
-            ..paper(8, Queries::Adaptive)
-        },
-        0.0,
-    );
+    let basis = interview(&net, paper(8, Queries::Adaptive).with_budget(2), 0.0);
     assert_eq!(
         basis.history(),
-        [0, 1].map(|var| (Question::Attribute(Var::new(var)), Answer::First))
+        [0, 1].map(|var| (Question::Attribute(Var::new(var)), Reply::First))
     );
     assert_eq!(basis.net(), with_rule(2, &[], |_| false));
     assert!(!basis.is_finished() && basis.question().is_none());
@@ -265,7 +253,7 @@ fn undo_and_replay_lead_to_the_same_interview() {
             again.replay(question.clone(), *answer).unwrap();
         }
         assert_eq!(again.net(), whole.net());
-        assert_eq!(again.answer(Answer::First), Err(Error::Finished));
+        assert_eq!(again.answer(Reply::First), Err(Error::Finished));
         for step in whole.history().iter().rev() {
             assert_eq!(again.undo().as_ref(), Some(step));
             assert_eq!(again.question(), Some(&step.0));
@@ -294,14 +282,7 @@ fn what_a_learner_cannot_take_is_refused() {
         Error::TooManyVariables(1001)
     );
     assert_eq!(
-        start(
-            vec![2; 12],
-            Settings {
-                max_parents: 11,
-                ..swap
-            }
-        )
-        .unwrap_err(),
+        start(vec![2; 12], swap.with_max_parents(11)).unwrap_err(),
         Error::TooManyParents(11)
     );
 
@@ -312,7 +293,7 @@ fn what_a_learner_cannot_take_is_refused() {
     for settings in [swap, paper] {
         let replayed = start(vec![2, 2], settings)
             .unwrap()
-            .replay(no_swap.clone(), Answer::First);
+            .replay(no_swap.clone(), Reply::First);
         assert_eq!(replayed, Err(Error::ForeignQuestion(1)));
     }
 }

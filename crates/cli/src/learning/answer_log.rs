@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use cpnet_core::Variables;
-use cpnet_learn::{Answer, Question};
+use cpnet_learn::{Question, Reply};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -31,7 +31,7 @@ struct Line {
 
 impl AnswerLog {
     /// Opens or starts a log, and returns it with the answers that stand in it.
-    pub fn open(path: &Path, variables: &Variables) -> Result<(Self, Vec<(Question, Answer)>)> {
+    pub fn open(path: &Path, variables: &Variables) -> Result<(Self, Vec<(Question, Reply)>)> {
         let mut file = File::options()
             .read(true)
             .append(true)
@@ -78,7 +78,7 @@ impl AnswerLog {
         &mut self,
         variables: &Variables,
         question: &Question,
-        answer: Answer,
+        answer: Reply,
     ) -> Result<()> {
         let mut line = as_json(variables, question);
         line["answer"] = json!(key(answer));
@@ -110,7 +110,7 @@ fn is_torn(line: &[u8]) -> bool {
         && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_err()
 }
 
-fn parse(line: &[u8], variables: &Variables) -> Result<(Question, Answer)> {
+fn parse(line: &[u8], variables: &Variables) -> Result<(Question, Reply)> {
     let line: Line = serde_json::from_slice(line)
         .ok()
         .context("this is not a logged answer")?;

@@ -9,7 +9,7 @@ use cpnet_learn::{Interview, Learner, Queries, Settings, SimulatedUser, restate}
 use serde_json::json;
 
 use super::answer_log::AnswerLog;
-use super::prompt::{Reply, ask_person, ask_program};
+use super::prompt::{Action, ask_person, ask_program};
 use super::report::write_net;
 use super::{MaxParents, load_net};
 use crate::input;
@@ -114,12 +114,11 @@ impl Args {
                 },
             },
         };
-        Ok(Settings {
-            learner,
-            max_parents: self.parents.max_parents,
-            budget: self.budget,
-            seed: self.seed.seed,
-        })
+        Ok(Settings::default()
+            .with_learner(learner)
+            .with_max_parents(self.parents.max_parents)
+            .with_budget(self.budget)
+            .with_seed(self.seed.seed))
     }
 
     /// Finds out before the first question whether such a net can be written there.
@@ -241,30 +240,30 @@ fn converse(
     let by_hand = user.is_none() && io::stdin().is_terminal();
     while let Some(question) = interview.question() {
         let reply = match &mut user {
-            Some(user) => Reply::Answer(user.answer(question)?),
+            Some(user) => Action::Answer(user.answer(question)?),
             None if out.json => ask_program(out, interview.variables(), question)?,
             None => ask_person(interview, question)?,
         };
         match (reply, &mut log) {
-            (Reply::Answer(answer), log) => {
+            (Action::Answer(answer), log) => {
                 if let Some(log) = log {
                     log.answer(interview.variables(), question, answer)?;
                 }
                 interview.answer(answer)?;
             }
-            (Reply::Undo, _) if interview.history().is_empty() => note("there is nothing to undo"),
-            (Reply::Undo, log) => {
+            (Action::Undo, _) if interview.history().is_empty() => note("there is nothing to undo"),
+            (Action::Undo, log) => {
                 log.as_mut().map(|log| log.undo()).transpose()?;
                 interview.undo();
             }
-            (reply @ (Reply::Stop | Reply::Gone), log) => {
+            (reply @ (Action::Stop | Action::Gone), log) => {
                 if let Some(log) = log {
                     note(format!(
                         "the same command goes on from the answers in {}",
                         log.path().display()
                     ));
                 }
-                return Ok(matches!(reply, Reply::Gone));
+                return Ok(matches!(reply, Action::Gone));
             }
         }
         if let Some(log) = log.as_ref().filter(|_| by_hand) {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use cpnet_core::{CpNet, Order, Table, Variable, Variables};
 use cpnet_formats::{Dataset, Document, Model, Observations};
 use cpnet_learn::{
-    Measure, Observation, Sampling, agreement, agreement_on, learn, no_edges, restate,
+    Evaluation, Measure, Observation, agreement, agreement_on, learn, no_edges, restate,
 };
 use itertools::Itertools;
 use serde_json::json;
@@ -60,15 +60,14 @@ impl Args {
     fn against(&self, out: &mut Output, path: &Path) -> Result<Vec<Compared>> {
         let (net, target) = (load_net(&self.net)?, load_net(path)?);
         let net = restate(&net, target.variables()).with_context(|| self.mismatch(path))?;
-        let sampling = Sampling {
-            samples: self.samples.get(),
-            seed: self.seed.seed,
-            budget: self.limits.budget(),
-        };
+        let evaluation = Evaluation::default()
+            .with_samples(self.samples.get())
+            .with_seed(self.seed.seed)
+            .with_budget(self.limits.budget());
         let (baseline, _waiting) = (no_edges(&target), spinner("comparing"));
         let compare = |(label, measure): (&str, Measure)| -> Result<Compared> {
             let [net, baseline] =
-                [&net, &baseline].map(|net| agreement(net, &target, measure, &sampling));
+                [&net, &baseline].map(|net| agreement(net, &target, measure, &evaluation));
             Ok(Compared {
                 label: label.to_owned(),
                 net: net?,

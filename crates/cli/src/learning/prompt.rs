@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Result, bail};
 use console::{Alignment, Key, Term, measure_text_width, pad_str, style};
 use cpnet_core::{Value, Var, Variables};
-use cpnet_learn::{Answer, Interview, Question};
+use cpnet_learn::{Interview, Question, Reply};
 use itertools::Itertools;
 use serde_json::{Map, json};
 
@@ -15,32 +15,32 @@ const KEYS: &str = "1 or 2: the better one   ?: cannot say   u: undo   q: stop f
 const BAR: usize = 20;
 
 /// What the user did.
-pub enum Reply {
-    Answer(Answer),
+pub enum Action {
+    Answer(Reply),
     Undo,
     Stop,
     /// The input ended.
     Gone,
 }
 
-pub fn key(answer: Answer) -> &'static str {
+pub fn key(answer: Reply) -> &'static str {
     match answer {
-        Answer::First => "1",
-        Answer::Second => "2",
-        Answer::CannotSay => "?",
+        Reply::First => "1",
+        Reply::Second => "2",
+        _ => "?",
     }
 }
 
-pub fn parse_answer(text: &str) -> Option<Answer> {
-    let all = [Answer::First, Answer::Second, Answer::CannotSay];
+pub fn parse_answer(text: &str) -> Option<Reply> {
+    let all = [Reply::First, Reply::Second, Reply::CannotSay];
     all.into_iter().find(|&answer| key(answer) == text)
 }
 
-fn parse_reply(text: &str) -> Option<Reply> {
+fn parse_reply(text: &str) -> Option<Action> {
     match text.trim().to_lowercase().as_str() {
-        "u" | "undo" => Some(Reply::Undo),
-        "q" | "quit" | "stop" => Some(Reply::Stop),
-        other => parse_answer(other).map(Reply::Answer),
+        "u" | "undo" => Some(Action::Undo),
+        "q" | "quit" | "stop" => Some(Action::Stop),
+        other => parse_answer(other).map(Action::Answer),
     }
 }
 
@@ -62,11 +62,11 @@ fn read_line() -> io::Result<Option<String>> {
     io::stdin().lines().next().transpose()
 }
 
-pub fn ask_program(out: &mut Output, variables: &Variables, question: &Question) -> Result<Reply> {
+pub fn ask_program(out: &mut Output, variables: &Variables, question: &Question) -> Result<Action> {
     out.object(&as_json(variables, question))?;
     out.flush()?;
     let Some(line) = read_line()? else {
-        return Ok(Reply::Gone);
+        return Ok(Action::Gone);
     };
     match parse_reply(&line) {
         Some(reply) => Ok(reply),
@@ -75,7 +75,7 @@ pub fn ask_program(out: &mut Output, variables: &Variables, question: &Question)
 }
 
 /// Takes a single key from a terminal, and a line from anything else.
-pub fn ask_person(interview: &Interview, question: &Question) -> Result<Reply> {
+pub fn ask_person(interview: &Interview, question: &Question) -> Result<Action> {
     let mut term = Term::stderr();
     let size = term
         .size_checked()
@@ -97,7 +97,7 @@ pub fn ask_person(interview: &Interview, question: &Question) -> Result<Reply> {
         let line = read_line()?;
         writeln!(term)?;
         let Some(line) = line else {
-            return Ok(Reply::Gone);
+            return Ok(Action::Gone);
         };
         match parse_reply(&line) {
             Some(reply) => return Ok(reply),
@@ -106,7 +106,7 @@ pub fn ask_person(interview: &Interview, question: &Question) -> Result<Reply> {
     }
 }
 
-fn read_key(term: &Term) -> io::Result<Reply> {
+fn read_key(term: &Term) -> io::Result<Action> {
     loop {
         let typed = match term.read_key()? {
             Key::Char('\u{4}') => 'q',

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use console::{Alignment, measure_text_width, pad_str};
 use cpnet_core::{CpNet, Row, Table, Var};
-use cpnet_learn::{Agreement, Basis, Support};
+use cpnet_learn::{Agreement, Basis, Evidence};
 use itertools::Itertools;
 use serde_json::{Map, Value as Json, json};
 
@@ -14,14 +14,14 @@ use crate::output::{Output, counted};
 /// left out, unless that is all it has.
 fn rows<'a>(
     net: &'a CpNet,
-    support: Option<&'a [Table<Support>]>,
-) -> impl Iterator<Item = (Var, Row, Option<Support>)> + 'a {
+    support: Option<&'a [Table<Evidence>]>,
+) -> impl Iterator<Item = (Var, Row, Option<Evidence>)> + 'a {
     let order = net.graph().order().expect("learned nets are acyclic");
     order.iter().flat_map(move |&var| {
         let table = net.table(var);
         table.iter().filter_map(move |(row, order)| {
             let support = support.map(|all| all[var.index()][row]);
-            let blank = order.is_empty() && support == Some(Support::default());
+            let blank = order.is_empty() && support == Some(Evidence::default());
             (!blank || table.rows().len() == 1).then_some((var, row, support))
         })
     })
@@ -31,7 +31,7 @@ fn rows<'a>(
 pub fn write_net(
     out: &mut Output,
     net: &CpNet,
-    support: Option<&[Table<Support>]>,
+    support: Option<&[Table<Evidence>]>,
     most: usize,
 ) -> io::Result<()> {
     let variables = net.variables();
@@ -67,11 +67,12 @@ pub fn write_net(
 }
 
 fn describe_support(
-    Support {
+    Evidence {
         agreeing,
         opposing,
         indirect,
-    }: Support,
+        ..
+    }: Evidence,
 ) -> String {
     match (agreeing + opposing, indirect) {
         (0, 0) => "no data".to_owned(),
@@ -80,9 +81,9 @@ fn describe_support(
     }
 }
 
-pub fn support_json(net: &CpNet, support: &[Table<Support>]) -> Json {
+pub fn support_json(net: &CpNet, support: &[Table<Evidence>]) -> Json {
     let variables = net.variables();
-    let entry = |(var, row, support): (Var, Row, Option<Support>)| {
+    let entry = |(var, row, support): (Var, Row, Option<Evidence>)| {
         let (table, support) = (net.table(var), support.unwrap_or_default());
         let when = table.parents().context(row).map(|(parent, value)| {
             (
@@ -129,9 +130,9 @@ impl Compared {
 
 fn agreement_json(found: &Agreement) -> Json {
     let (basis, samples) = match found.basis {
-        Basis::Exact => ("exact", None),
         Basis::Sampled(count) => ("sampled", Some(count)),
         Basis::Walks(count) => ("walks", Some(count)),
+        _ => ("exact", None),
     };
     let Agreement {
         agreement,
@@ -199,7 +200,6 @@ pub fn write_agreements(out: &mut Output, rows: &[Compared]) -> io::Result<()> {
     {
         let error = percent(net.standard_error().unwrap_or(0.0));
         match net.basis {
-            Basis::Exact => {}
             Basis::Sampled(count) => writeln!(
                 out,
                 "{label}: from a sample of {count}, with a standard error of {error}."
@@ -208,6 +208,7 @@ pub fn write_agreements(out: &mut Output, rows: &[Compared]) -> io::Result<()> {
                 out,
                 "{label}: too rare among random pairs, so these are the ends of {count} random improving walks."
             )?,
+            _ => {}
         }
         if net.unknown + baseline.unknown > 0.0 {
             let [ours, theirs] = [net.unknown, baseline.unknown].map(percent);

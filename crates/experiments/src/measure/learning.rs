@@ -5,7 +5,7 @@ use std::time::Duration;
 use cpnet_core::CpNet;
 use cpnet_generate::Shape;
 use cpnet_learn::{
-    Agreement, Interview, Learner, Measure, Queries, Sampling, Settings, SimulatedUser, agreement,
+    Agreement, Evaluation, Interview, Learner, Measure, Queries, Settings, SimulatedUser, agreement,
 };
 use cpu_time::ThreadTime;
 use rand::Rng;
@@ -104,15 +104,14 @@ impl Lesson {
     }
 
     fn settings(&self, rng: &mut impl Rng) -> Settings {
-        Settings {
-            learner: Learner::Paper {
+        Settings::default()
+            .with_learner(Learner::Paper {
                 evidence: self.evidence,
                 queries: Queries::Adaptive,
-            },
-            max_parents: self.max_parents,
-            budget: MOST_QUESTIONS,
-            seed: rng.next_u64(),
-        }
+            })
+            .with_max_parents(self.max_parents)
+            .with_budget(MOST_QUESTIONS)
+            .with_seed(rng.next_u64())
     }
 }
 
@@ -214,10 +213,7 @@ pub fn learning_curves(runner: &Runner) -> Result<Vec<Cell<Learner, Vec<Snapshot
         [50, 3],
         |&learner, rng| {
             let target = Lesson::USUAL.target(rng)?;
-            let settings = Settings {
-                learner,
-                ..Lesson::USUAL.settings(rng)
-            };
+            let settings = Lesson::USUAL.settings(rng).with_learner(learner);
             let mut interview = Interview::new(target.variables(), settings)?;
             let snapshot = |&questions: &usize| {
                 ask(&mut interview, &target, questions)?;
@@ -257,10 +253,7 @@ fn compare(net: &CpNet, target: &CpNet, measure: Measure) -> Result<Agreement, E
         net,
         target,
         measure,
-        &Sampling {
-            budget: BUDGET,
-            ..Sampling::default()
-        },
+        &Evaluation::default().with_budget(BUDGET),
     )?;
     if shares.unknown > 0.0 {
         Err(Error::Unknown)

@@ -96,11 +96,9 @@ pub fn small(args: &Args) -> Result<()> {
     ];
     for ((target, spec), learner, noise, nets) in cases {
         let figures = args.over_nets(spec, nets, |target, rng| {
-            let settings = Settings {
-                learner,
-                seed: rng.random(),
-                ..Settings::default()
-            };
+            let settings = Settings::default()
+                .with_learner(learner)
+                .with_seed(rng.random());
             follow(target, settings, noise, &[50, 100, 200], |net| {
                 agreeing(net, target, Measure::Ordered)
             })
@@ -135,10 +133,7 @@ pub fn large(args: &Args) -> Result<()> {
         ("uniform, 3 parents", Shape::Uniform, 10),
     ] {
         let figures = args.over_nets(spec(100, 3, 2, shape), nets, |target, rng| {
-            let settings = Settings {
-                seed: rng.random(),
-                ..Settings::default()
-            };
+            let settings = Settings::default().with_seed(rng.random());
             follow(target, settings, 0.0, &[2000, 2500, 3000], |net| {
                 exact(net, target)
             })
@@ -186,11 +181,9 @@ pub fn latency(args: &Args) -> Result<()> {
         let mut user = SimulatedUser::new(&target)?;
         let mut interview = Interview::new(
             target.variables(),
-            Settings {
-                learner,
-                budget,
-                ..Settings::default()
-            },
+            Settings::default()
+                .with_learner(learner)
+                .with_budget(budget),
         )?;
         let mut steps = Vec::new();
         while let Some(question) = interview.question() {

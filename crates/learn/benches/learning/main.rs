@@ -10,7 +10,7 @@ use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use cpnet_core::{CpNet, rng};
 use cpnet_generate::{Generator, Shape, Spec};
-use cpnet_learn::{Measure, Sampling, agreement};
+use cpnet_learn::{Evaluation, Measure, agreement};
 use itertools::Itertools;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -108,7 +108,7 @@ fn spec(variables: usize, max_parents: usize, values: usize, shape: Shape) -> Sp
 }
 
 fn agreeing(net: &CpNet, target: &CpNet, measure: Measure) -> Result<f64> {
-    Ok(agreement(net, target, measure, &Sampling::default())?.agreement)
+    Ok(agreement(net, target, measure, &Evaluation::default())?.agreement)
 }
 
 fn mean(values: &[f64]) -> f64 {

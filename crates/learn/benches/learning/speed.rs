@@ -6,7 +6,7 @@ use anyhow::Result;
 use cpnet_core::{Budget, CpNet, Variables, rng};
 use cpnet_generate::{Generator, Shape};
 use cpnet_learn::{
-    DEFAULT_MAX_PARENTS, Measure, Observation, Sampling, agreement, agreement_on, learn_agents,
+    DEFAULT_MAX_PARENTS, Evaluation, Measure, Observation, agreement, agreement_on, learn_agents,
     no_edges, restate,
 };
 use itertools::Itertools;
@@ -109,10 +109,7 @@ pub fn measuring(args: &Args) -> Result<()> {
         "Milliseconds to compare a chain with its net without edges, on 100 samples",
         &columns,
     );
-    let sampling = Sampling {
-        samples: 100,
-        ..Sampling::default()
-    };
+    let evaluation = Evaluation::default().with_samples(100);
     for [variables, values] in NETS.into_iter().step_by(if args.quick { 2 } else { 1 }) {
         let generator = Generator::new(spec(variables, 1, values, Shape::Window(1)))?;
         let target = generator.net(&mut rng(args.seed, 0))?;
@@ -122,7 +119,7 @@ pub fn measuring(args: &Args) -> Result<()> {
         let reversed = Variables::new(own.vars().rev().map(|var| own[var].clone()))?;
         cells.push(timed(|| restate(&target, &reversed))?.1);
         for measure in [Measure::Ordered, Measure::AllPairs, Measure::Swaps] {
-            cells.push(timed(|| agreement(&net, &target, measure, &sampling))?.1);
+            cells.push(timed(|| agreement(&net, &target, measure, &evaluation))?.1);
         }
         row(cells);
     }

@@ -9,19 +9,21 @@ use std::sync::Arc;
 use cpnet_core::{CpNet, Cpt, Order, Outcome, Table, Value, Var, Variables};
 use itertools::{Itertools, izip};
 
+use super::Counted;
 use super::columns::{Columns, Masks};
 use super::search::{Scorer, Scratch, best_nets};
 use crate::family::{ParentSet, numbering, row_count};
-use crate::observation::Counted;
+use crate::work::Work;
 
 /// A net for each agent.
 pub(crate) fn nets(
     variables: &Variables,
     agents: &[Counted<Outcome>],
     max_parents: usize,
+    work: &Work,
 ) -> Vec<CpNet> {
     let scorers = agents.iter().map(|rows| Choices::of_each(variables, rows));
-    best_nets(variables, &scorers.collect_vec(), max_parents)
+    best_nets(variables, &scorers.collect_vec(), max_parents, work)
 }
 
 struct Choices {

@@ -22,7 +22,7 @@ use crate::ranking::Ranking;
 const TRUST: [f64; 5] = [1.0, 0.5, 0.4, 0.3, 0.25];
 
 /// The margins that a row may need in order to make an exception. The best of them is taken.
-const HURDLES: [f64; 4] = [0.0, 1.0, 2.0, 4.0];
+const THRESHOLDS: [f64; 4] = [0.0, 1.0, 2.0, 4.0];
 
 /// Pairs that weigh more than this were repeated, and have a rate of errors of their own.
 const REPEATED: f64 = 1.5;
@@ -118,17 +118,17 @@ impl Comparisons {
         -comparison.vote * self.usual[comparison.values as usize].signum()
     }
 
-    /// The best hurdle for the votes, and the nats that the exceptions and the pairs then take.
-    fn best_hurdle(&self, voted: &[u32], scratch: &Scratch) -> (f64, f64) {
-        let passing = |&hurdle: &f64| {
-            let passes = |key: &&u32| scratch.sums[**key as usize] > hurdle;
-            (hurdle, voted.iter().filter(passes).count())
+    /// The best threshold for the votes, and the nats that the exceptions and the pairs then take.
+    fn best_threshold(&self, voted: &[u32], scratch: &Scratch) -> (f64, f64) {
+        let passing = |&threshold: &f64| {
+            let passes = |key: &&u32| scratch.sums[**key as usize] > threshold;
+            (threshold, voted.iter().filter(passes).count())
         };
-        let cost = |(hurdle, exceptions)| {
+        let cost = |(threshold, exceptions)| {
             let listing = (voted.len() as f64).ln_1p() + ln_choose(voted.len(), exceptions);
-            (hurdle, listing + self.cost_of_pairs(hurdle, scratch))
+            (threshold, listing + self.cost_of_pairs(threshold, scratch))
         };
-        let distinct = HURDLES.iter().map(passing).dedup_by(|a, b| a.1 == b.1);
+        let distinct = THRESHOLDS.iter().map(passing).dedup_by(|a, b| a.1 == b.1);
         (distinct.map(cost).min_by(|a, b| a.1.total_cmp(&b.1))).unwrap_or_default()
     }
 
@@ -140,14 +140,14 @@ impl Comparisons {
         (self.comparisons.len() as f64 / swaps).min(1.0).powi(2)
     }
 
-    fn cost_of_pairs(&self, hurdle: f64, scratch: &Scratch) -> f64 {
+    fn cost_of_pairs(&self, threshold: f64, scratch: &Scratch) -> f64 {
         // In each class, the weight of the pairs that are right, toss-ups, and wrong.
         let mut tallies = [[[0.0; 3]; 2]; TRUST.len()];
         let [better, worse] = &scratch.keys;
         for (comparison, &a, &b) in izip!(&self.comparisons, better, worse) {
             let against = self.against(comparison);
             let wrong =
-                |key: u32| usize::from((scratch.sums[key as usize] > hurdle) != (against > 0.0));
+                |key: u32| usize::from((scratch.sums[key as usize] > threshold) != (against > 0.0));
             let class = &mut tallies[usize::from(comparison.distance)]
                 [usize::from(against.abs() > REPEATED)];
             class[wrong(a) + wrong(b)] += against.abs();
@@ -182,7 +182,7 @@ impl Scorer for Comparisons {
 
     fn score(&self, parents: &[Var], scratch: &mut Scratch) -> f64 {
         let voted = self.vote(parents, scratch);
-        let (_, cost) = self.best_hurdle(&voted, scratch);
+        let (_, cost) = self.best_threshold(&voted, scratch);
         voted
             .iter()
             .for_each(|&key| scratch.sums[key as usize] = 0.0);
@@ -197,7 +197,7 @@ impl Scorer for Comparisons {
     fn table(&self, parents: &[Var]) -> Cpt {
         let mut scratch = Scratch::default();
         let voted = self.vote(parents, &mut scratch);
-        let (hurdle, _) = self.best_hurdle(&voted, &scratch);
+        let (threshold, _) = self.best_threshold(&voted, &scratch);
         let size = self.variables.size(self.var);
         let values = Value::range(size)
             .flat_map(|high| Value::range(high.index()).map(move |low| [low, high]));
@@ -209,10 +209,10 @@ impl Scorer for Comparisons {
                     let for_usual = if usual == 0.0 {
                         0.0
                     } else {
-                        hurdle.max(usual.abs() * 1e-9)
+                        threshold.max(usual.abs() * 1e-9)
                     };
                     let for_low = usual.signum()
-                        * if sum > hurdle {
+                        * if sum > threshold {
                             -sum
                         } else {
                             for_usual.max(-sum)

@@ -5,10 +5,11 @@ use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Counted;
 use super::comparisons::Comparisons;
 use super::search::best_nets;
 use super::utility::{Utility, trade_offs};
-use crate::observation::Counted;
+use crate::work::Work;
 
 /// The share of trade-offs among the pairs above which they are read through a [`Utility`].
 const TRADE_OFFS: f64 = 0.25;
@@ -18,12 +19,13 @@ pub(crate) fn nets(
     variables: &Variables,
     agents: &[Counted<Pair>],
     max_parents: usize,
+    work: &Work,
 ) -> Vec<CpNet> {
     let nets_from = |agents: &[Vec<(&Pair, f64)>]| {
         let scorers = agents
             .iter()
             .map(|pairs| Comparisons::of_each(variables, pairs));
-        best_nets(variables, &scorers.collect_vec(), max_parents)
+        best_nets(variables, &scorers.collect_vec(), max_parents, work)
     };
     let agents = agents.iter().map(|rows| weighted(rows)).collect_vec();
     let nets = nets_from(&agents);
@@ -37,7 +39,7 @@ pub(crate) fn nets(
         return nets;
     }
     let swaps: Vec<Vec<(Pair, f64)>> = (agents.par_iter())
-        .map(|pairs| Utility::fit(variables, pairs, max_parents).swaps())
+        .map(|pairs| Utility::fit(variables, pairs, max_parents, work).swaps())
         .collect();
     let borrowed = swaps
         .iter()

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::family::{Candidate, ParentSet, assemble, ln_choose, row_count, with};
 use crate::limits::MAX_TABLE_ENTRIES;
-use crate::structure::{Menu, Menus};
+use crate::structure::{Candidates, OrderSearch};
+use crate::work::Work;
 
 /// How many examples the sets of one size may look at together. It sets the width of the beam.
 const WORK: usize = 1 << 20;
@@ -20,9 +21,9 @@ const REMEMBERED: usize = 1 << 20;
 /// How often the search is repeated among the variables that the best order puts first.
 const REFINEMENTS: usize = 3;
 
-/// How many menus the shakes of an order may consult in one pass, and the most shakes.
-const SHAKING: usize = 100_000;
-const MOST_SHAKES: usize = 100;
+/// How many lists the restarts of an order may consult in one pass, and the most restarts.
+const RESTART_WORK: usize = 100_000;
+const MOST_RESTARTS: usize = 100;
 
 /// The data about one variable.
 pub(super) trait Scorer: Send + Sync {
@@ -56,8 +57,9 @@ pub(super) fn best_nets<S: Scorer>(
     variables: &Variables,
     scorers: &[Vec<S>],
     max_parents: usize,
+    work: &Work,
 ) -> Vec<CpNet> {
-    let parents = best_parents(variables, scorers, max_parents);
+    let parents = best_parents(variables, scorers, max_parents, work);
     let net = |(at, scorers): (usize, &Vec<S>)| {
         let table = |var: Var| {
             let table = scorers[var.index()].table(&parents[var.index()][at]);
@@ -73,6 +75,7 @@ fn best_parents<S: Scorer>(
     variables: &Variables,
     scorers: &[Vec<S>],
     max_parents: usize,
+    work: &Work,
 ) -> Vec<Vec<ParentSet>> {
     let nets = scorers.len();
     let width = |scorer: &S| WORK / (scorer.examples() * variables.len() * nets).max(1);
@@ -83,6 +86,7 @@ fn best_parents<S: Scorer>(
                 var,
                 scorer,
                 max_parents,
+                work,
                 width: width(scorer),
                 scores: FxHashMap::default(),
                 room: REMEMBERED / (variables.len() * nets),
@@ -94,37 +98,39 @@ fn best_parents<S: Scorer>(
                 .collect()
         })
         .collect();
-    let mut menus: Vec<Vec<Menu>> = (beams.par_iter_mut())
+    work.expect(variables.len() * nets);
+    let mut lists: Vec<Vec<Candidates>> = (beams.par_iter_mut())
         .map(|beams| {
             beams
                 .par_iter_mut()
-                .map(|beam| Menu::new(beam.search(|_| true)))
+                .map(|beam| Candidates::new(beam.search(|_| true)))
+                .inspect(|_| work.advance())
                 .collect()
         })
         .collect();
 
-    let shakes = (SHAKING / (variables.len().pow(2) * nets).max(1)).min(MOST_SHAKES);
-    let mut lineup = Menus(&menus).best_lineup(shakes);
+    let restarts = (RESTART_WORK / (variables.len().pow(2) * nets).max(1)).min(MOST_RESTARTS);
+    let mut order = OrderSearch::new(&lists, work).best_order(restarts);
     for _ in 0..REFINEMENTS {
-        let refine = |(beam, menu): (&mut Beam<S>, &mut Menu)| {
-            let before = lineup.before(beam.var);
-            let held = menu.best(before).score;
-            menu.extend(beam.search(before));
-            usize::from(menu.best(before).score > held)
+        let refine = |(beam, list): (&mut Beam<S>, &mut Candidates)| {
+            let before = order.before(beam.var);
+            let held = list.best(before).score;
+            list.extend(beam.search(before));
+            usize::from(list.best(before).score > held)
         };
-        let improved: usize = (beams.par_iter_mut().zip(&mut menus))
-            .flat_map(|(beams, menus)| beams.par_iter_mut().zip(menus).map(refine))
+        let improved: usize = (beams.par_iter_mut().zip(&mut lists))
+            .flat_map(|(beams, lists)| beams.par_iter_mut().zip(lists).map(refine))
             .sum();
         if improved == 0 {
             break;
         }
-        lineup = Menus(&menus).improve(lineup, shakes);
+        order = OrderSearch::new(&lists, work).improve(order, restarts);
     }
-    let chosen = |(var, menus): (Var, &Vec<Menu>)| {
-        let best = |menu: &Menu| menu.best(lineup.before(var)).parents.clone();
-        menus.iter().map(best).collect()
+    let chosen = |(var, lists): (Var, &Vec<Candidates>)| {
+        let best = |list: &Candidates| list.best(order.before(var)).parents.clone();
+        lists.iter().map(best).collect()
     };
-    variables.vars().zip(&menus).map(chosen).collect()
+    variables.vars().zip(&lists).map(chosen).collect()
 }
 
 /// Grows the best sets of each size by one parent. On small problems that is every set.
@@ -133,6 +139,7 @@ struct Beam<'a, S> {
     var: Var,
     scorer: &'a S,
     max_parents: usize,
+    work: &'a Work,
     width: usize,
     /// The first scores that were worked out, at most `room` of them.
     scores: FxHashMap<ParentSet, f64>,
@@ -161,7 +168,13 @@ impl<S: Scorer> Beam<'_, S> {
                 .filter(|(base, other)| !base.parents.contains(other))
                 .map(|(base, &other)| with(&base.parents, other))
                 .filter(|set| row_count(variables, set) <= most_rows);
-            let sets = grown.sorted_unstable().dedup();
+            let (work, examples) = (self.work, self.scorer.examples());
+            let sets = grown.sorted_unstable().dedup().collect_vec();
+            let sets = sets
+                .chunks(64)
+                .take_while(|sets| work.allows(sets.len() * examples))
+                .flatten()
+                .cloned();
             level = sets.map(|set| self.candidate(set, &mut scratch)).collect();
             level.sort_by(|a, b| b.score.total_cmp(&a.score));
             if let Some(top) = level.first().filter(|top| top.score > best) {

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::columns::Columns;
 use crate::family::pair_count;
+use crate::work::Work;
 
 /// The precision of the normal prior on each coefficient.
 const RIDGE: f64 = 0.05;
@@ -79,7 +80,12 @@ pub(super) struct Utility<'a> {
 
 impl<'a> Utility<'a> {
     /// Fits a utility whose interactions have at most `max_parents + 1` variables.
-    pub fn fit(variables: &'a Variables, pairs: &[(&Pair, f64)], max_parents: usize) -> Self {
+    pub fn fit(
+        variables: &'a Variables,
+        pairs: &[(&Pair, f64)],
+        max_parents: usize,
+        work: &Work,
+    ) -> Self {
         let sides = Columns::of_sides(variables, pairs);
         let frequencies = variables.vars().map(|var| {
             let mut counts = vec![0.0; variables.size(var)];
@@ -105,7 +111,7 @@ impl<'a> Utility<'a> {
             .collect();
         utility.terms.retain(|term| !term.leads.is_empty());
         utility.refit();
-        utility.grow(max_parents);
+        utility.grow(max_parents, work);
         utility
     }
 
@@ -197,12 +203,15 @@ impl<'a> Utility<'a> {
 
     /// Adds the interactions that pay for their description. Candidates grow from a queue of the
     /// terms so far and of those that came close, as many in each round as the work allows.
-    fn grow(&mut self, max_parents: usize) {
+    fn grow(&mut self, max_parents: usize, work: &Work) {
         let factors = self.factors().collect_vec();
         let most = (WORK / (factors.len() * self.weights.len()).max(1)).max(8);
         let (mut queue, mut near_misses) = (Vec::new(), Vec::new());
         let mut hopeful_rounds = 2;
         for _ in 0..ROUNDS {
+            if !work.allows(self.terms.len() * self.weights.len()) {
+                break;
+            }
             if queue.is_empty() {
                 if hopeful_rounds == 0 {
                     break;
@@ -223,6 +232,7 @@ impl<'a> Utility<'a> {
             let bases = queue.split_off(queue.len().saturating_sub(most));
             let candidates = bases
                 .par_iter()
+                .filter(|_| work.allows(factors.len() * self.weights.len()))
                 .flat_map_iter(|base| self.extensions(base, &factors));
             let known = self.terms.len();
             near_misses.extend(self.admit(candidates.collect()));

@@ -1,16 +1,17 @@
 use cpnet_core::{
     Budget, CpNet, Flip, Order, Outcome, Parents, Table, Value, Var, Variables, random_outcome, rng,
 };
-use cpnet_dominance::{Relation, Solver};
+use cpnet_dominance::Relation;
 use itertools::Itertools;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
-use super::{Agreement, Basis, Tally, compare_outcomes, compare_values, preference};
+use super::run::Run;
+use super::{Agreement, Basis, Tally};
+use crate::compare::{compare_outcomes, compare_values, preference};
 use crate::family::{assemble, pair_count};
 use crate::ranking::Ranking;
-use crate::{Answer, Error};
+use crate::{Error, Reply};
 
 /// Nets with at most this many outcomes are compared on every pair.
 const EXACT_OUTCOMES: u64 = 1 << 13;
@@ -37,16 +38,17 @@ pub enum Measure {
 
 /// How nets are compared that are too large to compare on every pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sampling {
+#[non_exhaustive]
+pub struct Evaluation {
     /// The number of pairs to draw.
     pub samples: usize,
     /// Their seed.
     pub seed: u64,
-    /// What each dominance query may use.
+    /// Its time is for all dominance queries together, and its steps and memory are for each.
     pub budget: Budget,
 }
 
-impl Default for Sampling {
+impl Default for Evaluation {
     fn default() -> Self {
         Self {
             samples: 10_000,
@@ -56,19 +58,39 @@ impl Default for Sampling {
     }
 }
 
+impl Evaluation {
+    /// Sets the number of [`samples`](Self::samples).
+    #[must_use]
+    pub fn with_samples(self, samples: usize) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Sets the [`seed`](Self::seed).
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the [`budget`](Self::budget).
+    #[must_use]
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+}
+
 /// How far `net` agrees with `target`, which has the same variables (see [`restate`](super::restate)).
 pub fn agreement(
     net: &CpNet,
     target: &CpNet,
     measure: Measure,
-    sampling: &Sampling,
+    evaluation: &Evaluation,
 ) -> Result<Agreement, Error> {
     let variables = target.variables();
     if net.variables() != variables {
         return Err(cpnet_core::Error::Mismatch("the net".to_owned()).into());
     }
     if measure == Measure::Swaps {
-        return Ok(on_swaps(net, target, sampling));
+        return Ok(on_swaps(net, target, evaluation));
     }
     if variables
         .outcome_count()
@@ -76,8 +98,9 @@ pub fn agreement(
     {
         return Ok(on_every_pair(net, target, measure).shares(Basis::Exact));
     }
+    let run = Run::new(evaluation.budget);
     let sample = |draw: &(dyn Fn(&mut ChaCha8Rng) -> [Outcome; 2] + Sync)| {
-        on_sample(net, target, measure, sampling, draw)
+        on_sample(net, target, measure, evaluation, &run, draw)
     };
     let uniform = sample(&|rng| [(); 2].map(|()| random_outcome(variables, rng)))?;
     if measure == Measure::AllPairs || uniform.total() - uniform.0[3] >= FEWEST_ORDERED {
@@ -127,12 +150,8 @@ fn on_every_pair(net: &CpNet, target: &CpNet, measure: Measure) -> Tally {
     let count = theirs.above().len();
     for worse in 0..count {
         for better in theirs.above()[worse].ones() {
-            if verdict(&theirs, better, worse) == Answer::First {
-                tally.count(
-                    Some(verdict(&ours, better, worse)),
-                    Some(Answer::First),
-                    1.0,
-                );
+            if verdict(&theirs, better, worse) == Reply::First {
+                tally.count(Some(verdict(&ours, better, worse)), Some(Reply::First), 1.0);
             }
         }
         for better in ours.above()[worse]
@@ -140,13 +159,13 @@ fn on_every_pair(net: &CpNet, target: &CpNet, measure: Measure) -> Tally {
             .filter(|_| measure == Measure::AllPairs)
         {
             let verdicts = [&ours, &theirs].map(|relation| verdict(relation, better, worse));
-            if verdicts == [Answer::First, Answer::CannotSay] {
-                tally.count(Some(Answer::First), Some(Answer::CannotSay), 1.0);
+            if verdicts == [Reply::First, Reply::CannotSay] {
+                tally.count(Some(Reply::First), Some(Reply::CannotSay), 1.0);
             }
         }
     }
     if measure == Measure::AllPairs {
-        let neither = Some(Answer::CannotSay);
+        let neither = Some(Reply::CannotSay);
         tally.count(neither, neither, pair_count(count) as f64 - tally.total());
     }
     tally
@@ -156,23 +175,23 @@ fn on_sample(
     net: &CpNet,
     target: &CpNet,
     measure: Measure,
-    sampling: &Sampling,
+    evaluation: &Evaluation,
+    run: &Run,
     draw: &(dyn Fn(&mut ChaCha8Rng) -> [Outcome; 2] + Sync),
 ) -> Result<Tally, Error> {
-    let [ours, theirs] = [net, target].map(|net| Solver::new(net).with_budget(sampling.budget));
-    let case = |trial: usize| -> Result<Tally, Error> {
-        let [first, second] = draw(&mut rng(sampling.seed, trial as u64));
+    let [ours, theirs] = [net, target].map(|net| run.solver(net));
+    run.tally(evaluation.samples, |trial, in_time| {
+        if !in_time {
+            return Ok(Tally::UNKNOWN);
+        }
+        let [first, second] = draw(&mut rng(evaluation.seed, trial as u64));
         let truth = compare_outcomes(&theirs, &first, &second)?;
         let mut tally = Tally::default();
-        if first != second && (measure == Measure::AllPairs || truth != Some(Answer::CannotSay)) {
+        if first != second && (measure == Measure::AllPairs || truth != Some(Reply::CannotSay)) {
             tally.count(compare_outcomes(&ours, &first, &second)?, truth, 1.0);
         }
         Ok(tally)
-    };
-    (0..sampling.samples)
-        .into_par_iter()
-        .map(case)
-        .try_reduce(Tally::default, |a, b| Ok(a + b))
+    })
 }
 
 /// The ends of a walk that tries random flips and takes those that improve.
@@ -190,7 +209,7 @@ fn walk(net: &CpNet, rng: &mut ChaCha8Rng) -> [Outcome; 2] {
     [end, start]
 }
 
-fn on_swaps(net: &CpNet, target: &CpNet, sampling: &Sampling) -> Agreement {
+fn on_swaps(net: &CpNet, target: &CpNet, evaluation: &Evaluation) -> Agreement {
     let variables = target.variables();
     let (mut tally, mut basis) = (Tally::default(), Basis::Exact);
     let mut context = Outcome::first(variables.len());
@@ -216,13 +235,13 @@ fn on_swaps(net: &CpNet, target: &CpNet, sampling: &Sampling) -> Agreement {
                 }
             }
             None => {
-                basis = Basis::Sampled(sampling.samples);
-                let mut rng = rng(sampling.seed, var.index() as u64);
-                for _ in 0..sampling.samples {
+                basis = Basis::Sampled(evaluation.samples);
+                let mut rng = rng(evaluation.seed, var.index() as u64);
+                for _ in 0..evaluation.samples {
                     for parent in parents.clone() {
                         context[parent] = Value::new(rng.random_range(0..variables.size(parent)));
                     }
-                    count(&context, sampling.samples, &mut tally);
+                    count(&context, evaluation.samples, &mut tally);
                 }
             }
         }

@@ -3,15 +3,12 @@
 mod against;
 mod on_data;
 mod restate;
+mod run;
 
-use cpnet_core::{Order, Outcome, Value};
-use cpnet_dominance::{Solver, Verdict};
-use itertools::Itertools;
-
-pub use self::against::{Measure, Sampling, agreement, no_edges};
+pub use self::against::{Evaluation, Measure, agreement, no_edges};
 pub use self::on_data::{Validation, agreement_on, cross_validate};
 pub use self::restate::restate;
-use crate::{Answer, Error};
+use crate::Reply;
 
 /// Shares of the cases that were compared. They add up to 1, or are all 0 if there was no case.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +28,7 @@ pub struct Agreement {
 
 /// The cases behind an [`Agreement`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Basis {
     /// All of them.
     Exact,
@@ -58,8 +56,11 @@ impl Agreement {
 struct Tally([f64; 4]);
 
 impl Tally {
+    /// One case that there was no time for.
+    const UNKNOWN: Self = Self([0.0, 0.0, 0.0, 1.0]);
+
     /// Counts a case from the two verdicts on it, of which `None` is unknown.
-    fn count(&mut self, ours: Option<Answer>, theirs: Option<Answer>, weight: f64) {
+    fn count(&mut self, ours: Option<Reply>, theirs: Option<Reply>, weight: f64) {
         let at = match ours.zip(theirs) {
             Some((ours, theirs)) if ours == theirs => 0,
             Some((ours, theirs)) if ours == theirs.reversed() => 1,
@@ -98,46 +99,4 @@ impl std::ops::Add for Tally {
     fn add(self, other: Self) -> Self {
         Self(std::array::from_fn(|at| self.0[at] + other.0[at]))
     }
-}
-
-/// The preference that follows when the first is, and the second is, said to beat the other. A net
-/// that says both contradicts itself, and so has decided nothing.
-fn preference(first: bool, second: bool) -> Answer {
-    match (first, second) {
-        (true, false) => Answer::First,
-        (false, true) => Answer::Second,
-        _ => Answer::CannotSay,
-    }
-}
-
-fn compare_values(order: &Order, first: Value, second: Value) -> Answer {
-    preference(order.prefers(first, second), order.prefers(second, first))
-}
-
-/// Which outcome dominates the other, or `None` when the solver gives up.
-pub(crate) fn compare_outcomes(
-    solver: &Solver,
-    first: &Outcome,
-    second: &Outcome,
-) -> Result<Option<Answer>, Error> {
-    let net = solver.net();
-    net.variables().check(first)?;
-    net.variables().check(second)?;
-    let acyclic = net.graph().is_acyclic();
-    if let (true, Ok(var)) = (acyclic, first.differences(second).exactly_one()) {
-        return Ok(Some(compare_values(
-            net.table(var).at(first),
-            first[var],
-            second[var],
-        )));
-    }
-    let forward = solver.verdict(first, second)?;
-    if acyclic && forward == Verdict::Yes {
-        return Ok(Some(Answer::First));
-    }
-    Ok(match (forward, solver.verdict(second, first)?) {
-        (_, Verdict::Yes) if acyclic => Some(Answer::Second),
-        (Verdict::Unknown(_), _) | (_, Verdict::Unknown(_)) => None,
-        (forward, back) => Some(preference(forward == Verdict::Yes, back == Verdict::Yes)),
-    })
 }

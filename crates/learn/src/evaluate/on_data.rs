@@ -1,13 +1,13 @@
 use cpnet_core::{Budget, CpNet, Variables, rng};
-use cpnet_dominance::Solver;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
+use super::run::Run;
 use super::{Agreement, Basis, Tally};
-use crate::{Answer, Error, Observation, learn};
+use crate::{Error, Observation, Reply, Training, learn};
 
-/// How far a net agrees with data, each query of dominance within the budget.
+/// How far a net agrees with data. The time of the budget is for all dominance queries together,
+/// and its steps and memory are for each. What they leave open is `unknown`.
 ///
 /// A pair agrees when the net says that its better side dominates the worse; pairs of equal
 /// outcomes are left out. A choice makes one case for each variable, which agrees when the chosen
@@ -21,15 +21,15 @@ pub fn agreement_on<O: Observation>(
 }
 
 fn tally<O: Observation>(net: &CpNet, rows: &[O], budget: Budget) -> Result<Tally, Error> {
-    let solver = Solver::new(net).with_budget(budget);
-    let of_row = |row: &O| {
+    let run = Run::new(budget);
+    let solver = run.solver(net);
+    run.tally(rows.len(), |at, in_time| {
         let mut tally = Tally::default();
-        row.judge(&solver, |ours| tally.count(ours, Some(Answer::First), 1.0))?;
+        rows[at].judge(&solver, in_time, |ours| {
+            tally.count(ours, Some(Reply::First), 1.0)
+        })?;
         Ok(tally)
-    };
-    rows.par_iter()
-        .map(of_row)
-        .try_reduce(Tally::default, |a, b| Ok(a + b))
+    })
 }
 
 /// How well learning does on rows that it has not seen.
@@ -45,24 +45,31 @@ pub struct Validation {
 /// Splits the data into random folds, and tests on each what [`learn`] makes of the others.
 ///
 /// All comparisons of the same two outcomes go into one fold, or repeats would give the answer away.
+/// The budget of `training` is for each learning, and `budget` for the tests, as in [`agreement_on`].
+/// The time of each runs from the start.
 pub fn cross_validate<O: Observation>(
     variables: &Variables,
     rows: &[O],
-    max_parents: usize,
+    training: impl Into<Training>,
     folds: usize,
     seed: u64,
     budget: Budget,
 ) -> Result<Validation, Error> {
     let (mut learned, mut baseline) = (Tally::default(), Tally::default());
-    for (training, held_out) in split(rows, folds, seed)? {
+    let training = training.into();
+    let [learning, testing] = [training.budget, budget].map(|budget| budget.start());
+    for (rows, held_out) in split(rows, folds, seed)? {
         let test = |parents| {
+            let training = training
+                .with_max_parents(parents)
+                .with_budget(learning.remaining());
             tally(
-                &learn(variables, &training, parents)?.net,
+                &learn(variables, &rows, training)?.net,
                 &held_out,
-                budget,
+                testing.remaining(),
             )
         };
-        (learned, baseline) = (learned + test(max_parents)?, baseline + test(0)?);
+        (learned, baseline) = (learned + test(training.max_parents)?, baseline + test(0)?);
     }
     Ok(Validation {
         learned: learned.shares(Basis::Exact),

@@ -12,9 +12,9 @@ use rand_chacha::ChaCha8Rng;
 
 use self::create_cpt::create_cpt;
 use crate::family::{assemble, ln_choose, numbering};
-use crate::interview::Strategy;
 use crate::limits::MAX_PAPER_PARENT_SETS;
-use crate::{Answer, Error, Queries, Question, Settings};
+use crate::strategy::Strategy;
+use crate::{Error, Queries, Question, Reply, Settings};
 
 #[derive(Clone)]
 pub(crate) struct PaperLearner {
@@ -169,12 +169,12 @@ impl Strategy for PaperLearner {
         false
     }
 
-    fn learn(&mut self, question: &Question, answer: Answer) {
-        fn ranked<T>(answer: Answer, first: T, second: T) -> Option<(T, T)> {
+    fn learn(&mut self, question: &Question, answer: Reply) {
+        fn ranked<T>(answer: Reply, first: T, second: T) -> Option<(T, T)> {
             match answer {
-                Answer::First => Some((first, second)),
-                Answer::Second => Some((second, first)),
-                Answer::CannotSay => None,
+                Reply::First => Some((first, second)),
+                Reply::Second => Some((second, first)),
+                Reply::CannotSay => None,
             }
         }
         match question.clone() {

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
-use crate::Answer;
+use crate::Reply;
 
 /// A number for each of the [`ERROR_RATES`].
 pub(super) type ByRate = [f64; 8];
@@ -20,12 +20,12 @@ const INDIFFERENCE: f64 = 0.2;
 /// How often somebody without a preference picks a side all the same, wrong answers aside.
 const GUESSING: f64 = 0.05;
 
-/// How often each [`Answer`] was given in a *cell*: about one pair of values, in one row.
+/// How often each [`Reply`] was given in a *cell*: about one pair of values, in one row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Counts(pub [u32; 3]);
 
 impl Counts {
-    pub fn add(&mut self, answer: Answer) {
+    pub fn add(&mut self, answer: Reply) {
         self.0[answer as usize] += 1;
     }
 
@@ -36,21 +36,21 @@ impl Counts {
 
 /// What a cell's answers say. Its *truth* is the answer that a flawless user would give.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct CellPosterior {
     /// The logarithm of the answers' probability at each rate, over that of random answers.
     pub fit: ByRate,
     /// The probability of each truth.
     pub truth: [f64; 3],
 }
 
-impl Reading {
-    pub fn verdict(&self) -> Answer {
+impl CellPosterior {
+    pub fn verdict(&self) -> Reply {
         let likelier =
-            |a: &Answer, b: &Answer| self.truth[*a as usize].total_cmp(&self.truth[*b as usize]);
-        Answer::ALL
+            |a: &Reply, b: &Reply| self.truth[*a as usize].total_cmp(&self.truth[*b as usize]);
+        Reply::ALL
             .into_iter()
             .max_by(likelier)
-            .unwrap_or(Answer::CannotSay)
+            .unwrap_or(Reply::CannotSay)
     }
 }
 
@@ -68,7 +68,7 @@ pub(super) struct AnswerModel {
     /// For each rate, truth and answer, the logarithm of the answer's probability over that of a
     /// random answer.
     weights: [[[f64; 3]; 3]; 8],
-    readings: FxHashMap<Counts, Reading>,
+    posteriors: FxHashMap<Counts, CellPosterior>,
 }
 
 impl AnswerModel {
@@ -104,13 +104,13 @@ impl AnswerModel {
             rates,
             prior: [(1.0 - none) / 2.0, (1.0 - none) / 2.0, none],
             weights,
-            readings: FxHashMap::default(),
+            posteriors: FxHashMap::default(),
         }
     }
 
     pub fn set_rates(&mut self, rates: ByRate) {
         self.rates = rates;
-        self.readings.clear();
+        self.posteriors.clear();
     }
 
     /// The weights, by truth and answer, at the listed rate that is just above the expected one.
@@ -121,24 +121,24 @@ impl AnswerModel {
     }
 
     #[inline]
-    pub fn read(&mut self, counts: Counts) -> &Reading {
-        self.readings.entry(counts).or_insert_with(|| {
-            let mut reading = Reading {
+    pub fn read(&mut self, counts: Counts) -> &CellPosterior {
+        self.posteriors.entry(counts).or_insert_with(|| {
+            let mut posterior = CellPosterior {
                 fit: ByRate::default(),
                 truth: [0.0; 3],
             };
             for (at, weights) in self.weights.iter().enumerate() {
-                let evidence = |truth: usize| -> f64 {
+                let likelihood = |truth: usize| -> f64 {
                     (0..3)
                         .map(|a| f64::from(counts.0[a]) * weights[truth][a])
                         .sum()
                 };
                 let (truth, fit) =
-                    normalise(from_fn::<_, 3, _>(|t| self.prior[t].ln() + evidence(t)));
-                reading.fit[at] = fit;
-                reading.truth = from_fn(|t| reading.truth[t] + self.rates[at] * truth[t]);
+                    normalise(from_fn::<_, 3, _>(|t| self.prior[t].ln() + likelihood(t)));
+                posterior.fit[at] = fit;
+                posterior.truth = from_fn(|t| posterior.truth[t] + self.rates[at] * truth[t]);
             }
-            reading
+            posterior
         })
     }
 }

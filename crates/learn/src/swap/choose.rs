@@ -9,8 +9,8 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::answers::{AnswerModel, doubt};
-use super::draft::{Cell, Draft};
-use super::evidence::Swap;
+use super::estimate::{Cell, Estimate};
+use super::history::Swap;
 
 /// The climbs for one question, the passes over the context in each, and the least factor by which
 /// a step must raise the doubt.
@@ -25,69 +25,70 @@ const REPULSION: f64 = 9.0;
 const CHECK_PATIENCE: u32 = 12;
 
 /// The swap whose answer the weighted sets of parents predict worst, with the probability that
-/// they predict it wrongly. It climbs from fresh contexts for the draft's weakest cells.
+/// they predict it wrongly. It climbs from fresh contexts for the estimate's weakest cells.
 pub(super) fn most_doubtful(
-    draft: &Draft,
-    judges: &[(&[Var], f64)],
+    estimate: &Estimate,
+    members: &[(&[Var], f64)],
     model: &mut AnswerModel,
     rng: &mut ChaCha8Rng,
 ) -> Option<(Swap, f64)> {
-    let mut cells = draft.open_cells();
+    let mut cells = estimate.open_cells();
     cells.shuffle(rng);
-    let distance = |cell: &Cell| draft.rankings[cell.row].distance(cell.values[0], cell.values[1]);
+    let distance =
+        |cell: &Cell| estimate.rankings[cell.row].distance(cell.values[0], cell.values[1]);
     let weakest = cells.iter().k_smallest_by(STARTS, |a, b| {
         b.doubt()
             .total_cmp(&a.doubt())
             .then_with(|| distance(a).cmp(&distance(b)))
     });
-    let mut concerned = vec![Vec::new(); draft.evidence.variables.len()];
-    for (at, (parents, _)) in judges.iter().enumerate() {
+    let mut concerned = vec![Vec::new(); estimate.history.variables.len()];
+    for (at, (parents, _)) in members.iter().enumerate() {
         parents
             .iter()
             .for_each(|parent| concerned[parent.index()].push(at));
     }
-    let mut panel = Panel {
-        draft,
-        judges,
+    let mut committee = Committee {
+        estimate,
+        members,
         concerned,
         model,
     };
     (weakest.cycle().take(STARTS))
-        .map(|cell| panel.climb(fresh_swap(draft, cell, |_| true, rng), rng))
+        .map(|cell| committee.climb(fresh_swap(estimate, cell, |_| true, rng), rng))
         .reduce(|best, next| if next.1 > best.1 { next } else { best })
 }
 
 /// The sets of parents that predict an answer together.
-struct Panel<'a> {
-    draft: &'a Draft<'a>,
-    judges: &'a [(&'a [Var], f64)],
-    /// For each variable, the judges that have it as a parent.
+struct Committee<'a> {
+    estimate: &'a Estimate<'a>,
+    members: &'a [(&'a [Var], f64)],
+    /// For each variable, the members that have it as a parent.
     concerned: Vec<Vec<usize>>,
     model: &'a mut AnswerModel,
 }
 
-impl Panel<'_> {
+impl Committee<'_> {
     /// Changes one value of the context at a time while that raises the doubt.
     fn climb(&mut self, mut swap: Swap, rng: &mut ChaCha8Rng) -> (Swap, f64) {
-        let evidence = self.draft.evidence;
-        let about = evidence.about(swap.values);
+        let history = self.estimate.history;
+        let about = history.about(swap.values);
         let mut vote = |at: usize, context: &Outcome| {
-            let (parents, weight) = self.judges[at];
-            let counts = evidence.count(about, parents, context);
+            let (parents, weight) = self.members[at];
+            let counts = history.count(about, parents, context);
             self.model.read(counts).truth.map(|chance| weight * chance)
         };
-        let mut votes: Vec<_> = (0..self.judges.len())
+        let mut votes: Vec<_> = (0..self.members.len())
             .map(|at| vote(at, &swap.context))
             .collect();
         let mut total: [f64; 3] = from_fn(|truth| votes.iter().map(|vote| vote[truth]).sum());
-        let mut others: Vec<Var> = evidence.others().collect();
+        let mut others: Vec<Var> = history.others().collect();
         let mut changed = Vec::new();
         for _ in 0..PASSES {
             others.shuffle(rng);
             for &other in &others {
                 let concerned = &self.concerned[other.index()];
                 let start = swap.context[other];
-                for value in Value::range(evidence.variables.size(other)).filter(|&v| v != start) {
+                for value in Value::range(history.variables.size(other)).filter(|&v| v != start) {
                     let held = std::mem::replace(&mut swap.context[other], value);
                     changed.clear();
                     changed.extend(concerned.iter().map(|&at| (at, vote(at, &swap.context))));
@@ -96,7 +97,7 @@ impl Panel<'_> {
                     });
                     let [low, high] = swap.values;
                     if doubt(trial) > GAIN * doubt(total)
-                        && !self.draft.rankings.at(&swap.context).implies(low, high)
+                        && !self.estimate.rankings.at(&swap.context).implies(low, high)
                     {
                         total = trial;
                         changed.iter().for_each(|&(at, vote)| votes[at] = vote);
@@ -114,14 +115,14 @@ impl Panel<'_> {
 ///
 /// The prior expects a parent to change about half of a table. People also make single exceptions,
 /// and once no check is left, no one further parent can be making one.
-pub(super) fn check(draft: &Draft, rng: &mut ChaCha8Rng) -> Option<Swap> {
-    let evidence = draft.evidence;
-    draft.open_cells().iter().find_map(|cell| {
-        let mut support = vec![(0, 0); evidence.width()];
-        let verdict = cell.reading.verdict();
+pub(super) fn check(estimate: &Estimate, rng: &mut ChaCha8Rng) -> Option<Swap> {
+    let history = estimate.history;
+    estimate.open_cells().iter().find_map(|cell| {
+        let mut support = vec![(0, 0); history.width()];
+        let verdict = cell.posterior.verdict();
         for (swap, answer) in &cell.answers {
             for (var, value) in &swap.context {
-                let (agreeing, all) = &mut support[evidence.column(var, value)];
+                let (agreeing, all) = &mut support[history.column(var, value)];
                 *agreeing += u32::from(*answer == verdict);
                 *all += 1;
             }
@@ -130,31 +131,31 @@ pub(super) fn check(draft: &Draft, rng: &mut ChaCha8Rng) -> Option<Swap> {
             let (agreeing, all) = support[column];
             2 * agreeing <= all && all < CHECK_PATIENCE
         };
-        let parents = draft.rankings.parents();
-        (evidence.others().filter(|other| !parents.contains(other)))
-            .flat_map(|other| evidence.columns(other))
+        let parents = estimate.rankings.parents();
+        (history.others().filter(|other| !parents.contains(other)))
+            .flat_map(|other| history.columns(other))
             .any(unchecked)
-            .then(|| fresh_swap(draft, cell, unchecked, rng))
+            .then(|| fresh_swap(estimate, cell, unchecked, rng))
     })
 }
 
 /// A swap in the cell, with `wanted` columns where there are any, in a context as unlike the
 /// cell's earlier ones as can be, so that few combinations of values stay unseen.
 fn fresh_swap(
-    draft: &Draft,
+    estimate: &Estimate,
     cell: &Cell,
     wanted: impl Fn(usize) -> bool,
     rng: &mut ChaCha8Rng,
 ) -> Swap {
-    let evidence = draft.evidence;
-    let mut context = Outcome::first(evidence.variables.len());
-    let mut others: Vec<Var> = evidence.others().collect();
+    let history = estimate.history;
+    let mut context = Outcome::first(history.variables.len());
+    let mut others: Vec<Var> = history.others().collect();
     others.shuffle(rng);
     // Each value shared with an earlier context makes the next one shared with it cost more.
     let growth = 1.0 + REPULSION / others.len().max(1) as f64;
     let mut likeness = vec![1.0; cell.answers.len()];
     for other in others {
-        let mut costs: Vec<f64> = (evidence.columns(other))
+        let mut costs: Vec<f64> = (history.columns(other))
             .map(|column| if wanted(column) { 0.0 } else { 1e9 } + 1e-3 * rng.random::<f64>())
             .collect();
         for ((swap, _), likeness) in cell.answers.iter().zip(&likeness) {
@@ -168,7 +169,7 @@ fn fresh_swap(
             }
         }
     }
-    for (parent, value) in draft.rankings.parents().context(cell.row) {
+    for (parent, value) in estimate.rankings.parents().context(cell.row) {
         context[parent] = value;
     }
     Swap {

@@ -8,8 +8,8 @@
 mod answers;
 mod belief;
 mod choose;
-mod draft;
-mod evidence;
+mod estimate;
+mod history;
 mod posterior;
 mod prior;
 mod search;
@@ -23,12 +23,13 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use self::belief::Belief;
-use self::evidence::Swap;
+use self::history::Swap;
 use self::prior::{Prior, Summary};
 use crate::family::assemble;
-use crate::interview::Strategy;
-use crate::structure::{Menu, Menus};
-use crate::{Answer, Question, Settings};
+use crate::strategy::Strategy;
+use crate::structure::{Candidates, OrderSearch};
+use crate::work::Work;
+use crate::{Question, Reply, Settings};
 
 /// How often, in as many answers as there are variables, some variable catches up with what the
 /// others have learned although it was not asked about.
@@ -62,12 +63,12 @@ impl SwapLearner {
     }
 
     fn prior(&self, var: Var) -> Prior {
-        let others = self.beliefs[var.index()].evidence.others().collect_vec();
+        let others = self.beliefs[var.index()].history.others().collect_vec();
         Prior::new(&self.summaries, var, &others, self.max_parents)
     }
 
     fn revise(&mut self, var: Var) {
-        if !self.beliefs[var.index()].evidence.answers.is_empty() {
+        if !self.beliefs[var.index()].history.answers.is_empty() {
             let prior = self.prior(var);
             let belief = Arc::make_mut(&mut self.beliefs[var.index()]);
             self.summaries[var.index()] = belief.revise(&prior, &mut self.rng);
@@ -76,27 +77,27 @@ impl SwapLearner {
 
     /// The swap with the most doubt for each answer about its variable so far. Plain doubt would
     /// finish the large tables first, and leave a worse net if the user stopped early.
-    fn most_wished(&self) -> Option<(Var, &Swap)> {
-        let wishes =
+    fn most_uncertain(&self) -> Option<(Var, &Swap)> {
+        let queries =
             self.beliefs
                 .iter()
                 .map(Arc::as_ref)
-                .filter_map(|Belief { evidence, wish, .. }| {
-                    let (swap, doubt) = wish.as_ref()?;
+                .filter_map(|Belief { history, query, .. }| {
+                    let (swap, doubt) = query.as_ref()?;
                     Some((
-                        doubt / (evidence.answers.len() + 1) as f64,
-                        evidence.var,
+                        doubt / (history.answers.len() + 1) as f64,
+                        history.var,
                         swap,
                     ))
                 });
-        let (_, var, swap) = wishes.min_by(|a, b| b.0.total_cmp(&a.0))?;
+        let (_, var, swap) = queries.min_by(|a, b| b.0.total_cmp(&a.0))?;
         Some((var, swap))
     }
 }
 
 impl Strategy for SwapLearner {
     fn ask(&mut self) -> Option<Question> {
-        let (var, swap) = self.most_wished()?;
+        let (var, swap) = self.most_uncertain()?;
         let [mut first, mut second] = swap.values.map(|value| swap.context.with(var, value));
         // Otherwise a habit of pressing one key would pass for a preference.
         if self.rng.random() {
@@ -111,7 +112,7 @@ impl Strategy for SwapLearner {
             if fits(first) && fits(second) && first.differences(second).count() == 1)
     }
 
-    fn learn(&mut self, question: &Question, answer: Answer) {
+    fn learn(&mut self, question: &Question, answer: Reply) {
         let Question::Outcomes { first, second } = question else {
             return;
         };
@@ -125,7 +126,7 @@ impl Strategy for SwapLearner {
         };
         let context = first.with(var, Value::new(0));
         Arc::make_mut(&mut self.beliefs[var.index()])
-            .evidence
+            .history
             .push(Swap { context, values }, answer);
         self.revise(var);
         let count = self.variables.len();
@@ -136,11 +137,11 @@ impl Strategy for SwapLearner {
     }
 
     fn net(&self) -> CpNet {
-        let menu = |belief: &Arc<Belief>| vec![Menu::new(belief.candidates.clone())];
-        let menus = self.beliefs.iter().map(menu).collect_vec();
-        let lineup = Menus(&menus).best_lineup(0);
+        let list = |belief: &Arc<Belief>| vec![Candidates::new(belief.candidates.clone())];
+        let lists = self.beliefs.iter().map(list).collect_vec();
+        let order = OrderSearch::new(&lists, &Work::default()).best_order(0);
         let tables = self.variables.vars().map(|var| {
-            let parents = &menus[var.index()][0].best(lineup.before(var)).parents;
+            let parents = &lists[var.index()][0].best(order.before(var)).parents;
             self.beliefs[var.index()].table(parents, &self.prior(var))
         });
         assemble(&self.variables, tables)

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use rand_chacha::ChaCha8Rng;
 
 use super::answers::{AnswerModel, ByRate, normalise};
-use super::draft::Draft;
-use super::evidence::Evidence;
+use super::estimate::Estimate;
+use super::history::History;
 use super::prior::{Prior, Summary};
 use super::search::{Sampled, thin};
 use crate::family::{Candidate, ParentSet};
@@ -18,7 +18,7 @@ use crate::family::{Candidate, ParentSet};
 const UNEXPLAINED: f64 = 0.001;
 
 /// The number of sets that a question is judged by, and that are remembered afterwards.
-const JUDGES: usize = 400;
+const COMMITTEE: usize = 400;
 const REMEMBERED: usize = 40;
 
 /// Edges below this probability are not passed on to other variables.
@@ -37,7 +37,7 @@ pub(super) struct Posterior {
 impl Posterior {
     pub fn new(
         sample: Vec<Sampled>,
-        evidence: &Evidence,
+        history: &History,
         model: &mut AnswerModel,
         prior: &Prior,
     ) -> Self {
@@ -45,7 +45,7 @@ impl Posterior {
         let logs: Vec<ByRate> = (sample.iter())
             .map(|set| {
                 let mut logs = [prior.ln_chance(&set.parents); _];
-                evidence.for_each_cell(&set.parents, &mut scratch, |counts| {
+                history.for_each_cell(&set.parents, &mut scratch, |counts| {
                     let fit = &model.read(counts).fit;
                     logs = from_fn(|rate| logs[rate] + fit[rate]);
                 });
@@ -103,15 +103,15 @@ impl Posterior {
     }
 
     /// A smaller sample with about the same distribution.
-    pub fn judges(&self, rng: &mut ChaCha8Rng) -> Vec<(&[Var], f64)> {
+    pub fn members(&self, rng: &mut ChaCha8Rng) -> Vec<(&[Var], f64)> {
         let weights: Vec<f64> = self.sets.iter().map(|set| set.1).collect();
-        thin(&weights, JUDGES, rng)
+        thin(&weights, COMMITTEE, rng)
             .map(|(at, chance)| (&self.sets[at].0[..], weights[at] / chance))
-            .filter(|judge| judge.1 > 1e-12)
+            .filter(|member| member.1 > 1e-12)
             .collect()
     }
 
-    pub fn summary(&self, prior: &Prior, draft: &Draft) -> Summary {
+    pub fn summary(&self, prior: &Prior, estimate: &Estimate) -> Summary {
         let mut sizes = vec![0.0; prior.sizes.len()];
         let mut edges = vec![0.0; prior.allowed.len()];
         for (parents, chance) in &self.sets {
@@ -126,7 +126,7 @@ impl Posterior {
             (parent, chance / (chance + against))
         };
         let edges = Var::range(edges.len()).zip(edges).map(own);
-        let stated = draft
+        let stated = estimate
             .answered_cells()
             .map(|cell| cell.counts)
             .filter(|c| c.0[0] + c.0[1] > 0);

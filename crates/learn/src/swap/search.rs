@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::answers::AnswerModel;
-use super::evidence::Evidence;
+use super::history::History;
 use super::prior::Prior;
 use crate::family::{ParentSet, row_count, with, without_one};
 
@@ -29,7 +29,7 @@ pub(super) struct Sampled {
     pub parents: ParentSet,
     pub copies: f64,
     /// Its weight in the sampling, or 0 if it was certain to be there.
-    promise: f64,
+    proposal: f64,
 }
 
 impl Sampled {
@@ -37,7 +37,7 @@ impl Sampled {
         Self {
             parents,
             copies: 1.0,
-            promise: 0.0,
+            proposal: 0.0,
         }
     }
 }
@@ -47,7 +47,7 @@ impl Sampled {
 ///
 /// Unless the search is `thorough`, unlikely sizes get less effort.
 pub(super) fn search(
-    evidence: &Evidence,
+    history: &History,
     model: &AnswerModel,
     prior: &Prior,
     favourites: &[ParentSet],
@@ -58,13 +58,13 @@ pub(super) fn search(
     pinned.extend(favourites.iter().flat_map(|set| without_one(set)));
     let mut neighbours = pinned.clone();
     for leader in favourites.iter().take(1) {
-        let added = evidence.others().filter(|other| !leader.contains(other));
+        let added = history.others().filter(|other| !leader.contains(other));
         let larger = added.map(|other| with(leader, other));
-        neighbours.extend(larger.filter(|set| evidence.has_room_for(set)));
+        neighbours.extend(larger.filter(|set| history.has_room_for(set)));
     }
 
-    let answers = evidence.answers.len();
-    let mut promises = Promises::new(evidence, model, prior);
+    let answers = history.answers.len();
+    let mut proposals = Proposals::new(history, model, prior);
     let mut found = vec![Sampled::certain(ParentSet::new())];
     let mut bases = found.clone();
     for size in 1..=prior.max_parents() {
@@ -80,11 +80,11 @@ pub(super) fn search(
         } else {
             width(KEPT, 8 * answers)
         };
-        let level = merge(promises.grow(&bases, kept, rng), [].iter());
+        let level = merge(proposals.grow(&bases, kept, rng), [].iter());
 
-        let weights: Vec<f64> = level.iter().map(|set| set.promise).collect();
+        let weights: Vec<f64> = level.iter().map(|set| set.proposal).collect();
         let next =
-            thin(&weights, width(GROWN, answers * evidence.width()), rng).map(|(at, chance)| {
+            thin(&weights, width(GROWN, answers * history.width()), rng).map(|(at, chance)| {
                 Sampled {
                     copies: level[at].copies / chance,
                     ..level[at].clone()
@@ -107,9 +107,9 @@ fn merge<'a>(sampled: Vec<Sampled>, certain: impl Iterator<Item = &'a ParentSet>
     all.sort_by(|a, b| a.parents.cmp(&b.parents));
     all.dedup_by(|repeat, first| {
         let same = repeat.parents == first.parents;
-        if same && first.promise > 0.0 {
+        if same && first.proposal > 0.0 {
             first.copies += repeat.copies;
-            first.promise += repeat.promise;
+            first.proposal += repeat.proposal;
         }
         same
     });
@@ -158,8 +158,8 @@ pub(super) fn thin<'a>(
 
 /// Scores all one-parent extensions of a set in one pass over the answers. The score is roughly the
 /// logarithm of their likelihood, but forgives mixed cells, so that part of the true set does well.
-struct Promises<'a> {
-    evidence: &'a Evidence,
+struct Proposals<'a> {
+    history: &'a History,
     prior: &'a Prior,
     weights: [[f32; 3]; 3],
     truths: [f32; 3],
@@ -167,11 +167,11 @@ struct Promises<'a> {
     scores: Vec<f32>,
 }
 
-impl<'a> Promises<'a> {
-    fn new(evidence: &'a Evidence, model: &AnswerModel, prior: &'a Prior) -> Self {
-        let zeros = || vec![0.0; evidence.width()];
+impl<'a> Proposals<'a> {
+    fn new(history: &'a History, model: &AnswerModel, prior: &'a Prior) -> Self {
+        let zeros = || vec![0.0; history.width()];
         Self {
-            evidence,
+            history,
             weights: (model.typical_weights()).map(|row| row.map(|weight| weight as f32)),
             prior,
             truths: model.prior.map(|chance| chance.ln() as f32),
@@ -182,16 +182,16 @@ impl<'a> Promises<'a> {
 
     /// Samples about `most` of the sets that add one parent to a base.
     fn grow(&mut self, bases: &[Sampled], most: usize, rng: &mut ChaCha8Rng) -> Vec<Sampled> {
-        let (evidence, prior) = (self.evidence, self.prior);
-        let others: Vec<Var> = evidence.others().collect();
+        let (history, prior) = (self.history, self.prior);
+        let others: Vec<Var> = history.others().collect();
         let mut grown = Vec::with_capacity(bases.len() * others.len());
         let mut weights = Vec::with_capacity(grown.capacity());
         for (at, base) in (0u32..).zip(bases) {
             let scores = self.of_extensions(&base.parents);
-            let room = evidence.most_rows() / row_count(&evidence.variables, &base.parents);
+            let room = history.most_rows() / row_count(&history.variables, &base.parents);
             let before = base.copies.ln() + prior.ln_affinity(&base.parents);
             for &other in &others {
-                if !base.parents.contains(&other) && evidence.variables.size(other) <= room {
+                if !base.parents.contains(&other) && history.variables.size(other) <= room {
                     grown.push((at, other));
                     weights.push(before + prior.ln_affinity(&[other]) + f64::from(scores(other)));
                 }
@@ -204,18 +204,18 @@ impl<'a> Promises<'a> {
                 parents: with(&base.parents, other),
                 // A set is reached from each of its subsets.
                 copies: base.copies / ((base.parents.len() + 1) as f64 * chance),
-                promise: weights[at] / chance,
+                proposal: weights[at] / chance,
             }
         });
         sampled.collect()
     }
 
     fn of_extensions(&mut self, base: &[Var]) -> impl Fn(Var) -> f32 {
-        let offsets = &self.evidence.offsets;
+        let offsets = &self.history.offsets;
         self.scores.fill(0.0);
-        let cells = self.evidence.cells(base);
+        let cells = self.history.cells(base);
         // No parent can split a single answer.
-        for cell in cells.iter(self.evidence).filter(|cell| cell.len() > 1) {
+        for cell in cells.iter(self.history).filter(|cell| cell.len() > 1) {
             for (swap, answer) in cell {
                 let counts = &mut self.counts[*answer as usize][..];
                 for (offset, value) in offsets.iter().zip(swap.context.values()) {

@@ -8,22 +8,22 @@ use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::evidence::{Evidence, Swap};
+use super::history::{History, Swap};
 use crate::family::{ParentSet, with};
 
 /// Only this many of a cell's latest answers are set against each other.
 const RECENT: usize = 64;
 
 /// Variables that changed an answer all by themselves.
-pub(super) fn witnessed(evidence: &Evidence, most: usize) -> ParentSet {
+pub(super) fn witnessed(history: &History, most: usize) -> ParentSet {
     let mut known = ParentSet::new();
     while known.len() < most {
         let alone = |(a, b): (&Swap, &Swap)| a.context.differences(&b.context).exactly_one().ok();
-        let larger = (contradictions(evidence, &known)
+        let larger = (contradictions(history, &known)
             .into_iter()
             .filter_map(alone))
         .map(|parent| with(&known, parent))
-        .find(|larger| evidence.has_room_for(larger));
+        .find(|larger| history.has_room_for(larger));
         match larger {
             Some(larger) => known = larger,
             None => break,
@@ -33,9 +33,9 @@ pub(super) fn witnessed(evidence: &Evidence, most: usize) -> ParentSet {
 }
 
 /// A swap halfway between the two closest answers that these parents do not reconcile.
-pub(super) fn bisect(evidence: &Evidence, known: &[Var], rng: &mut ChaCha8Rng) -> Option<Swap> {
+pub(super) fn bisect(history: &History, known: &[Var], rng: &mut ChaCha8Rng) -> Option<Swap> {
     let distance = |(a, b): &(&Swap, &Swap)| a.context.differences(&b.context).count();
-    let (a, b) = contradictions(evidence, known)
+    let (a, b) = contradictions(history, known)
         .into_iter()
         .min_by_key(distance)?;
     let mut differing: Vec<Var> = a.context.differences(&b.context).collect();
@@ -47,8 +47,8 @@ pub(super) fn bisect(evidence: &Evidence, known: &[Var], rng: &mut ChaCha8Rng) -
     (differing.len() > 1).then_some(middle)
 }
 
-fn contradictions<'a>(evidence: &'a Evidence, parents: &[Var]) -> Vec<(&'a Swap, &'a Swap)> {
-    (evidence.cells(parents).iter(evidence))
+fn contradictions<'a>(history: &'a History, parents: &[Var]) -> Vec<(&'a Swap, &'a Swap)> {
+    (history.cells(parents).iter(history))
         .flat_map(|cell| {
             cell.tail(RECENT)
                 .collect_vec()

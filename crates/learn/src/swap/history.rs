@@ -4,7 +4,7 @@ use cpnet_core::{Outcome, Value, Var, Variables};
 use rustc_hash::FxHashMap;
 
 use super::answers::Counts;
-use crate::Answer;
+use crate::Reply;
 use crate::family::{pair_count, row_count};
 use crate::limits::MAX_TABLE_ENTRIES;
 
@@ -19,10 +19,10 @@ pub(super) struct Swap {
 pub(super) type Mask = Vec<u64>;
 
 #[derive(Clone)]
-pub(super) struct Evidence {
+pub(super) struct History {
     pub variables: Variables,
     pub var: Var,
-    pub answers: Vec<(Swap, Answer)>,
+    pub answers: Vec<(Swap, Reply)>,
     /// The first *column* of each variable, which has one for each value, and then their number.
     pub offsets: Vec<usize>,
     /// For each 64 answers and each column, those whose context has that value.
@@ -31,7 +31,7 @@ pub(super) struct Evidence {
     by_values: FxHashMap<[Value; 2], Mask>,
 }
 
-impl Evidence {
+impl History {
     pub fn new(variables: &Variables, var: Var) -> Self {
         let ends = variables.vars().scan(0, |end, var| {
             *end += variables.size(var);
@@ -48,7 +48,7 @@ impl Evidence {
         }
     }
 
-    pub fn push(&mut self, swap: Swap, answer: Answer) {
+    pub fn push(&mut self, swap: Swap, answer: Reply) {
         let (word, bit) = (self.answers.len() / 64, 1 << (self.answers.len() % 64));
         if word == self.by_answer.len() {
             self.by_answer.push([0; 3]);
@@ -168,9 +168,9 @@ impl Cells {
     /// For each cell, its answers.
     pub fn iter<'a>(
         &self,
-        evidence: &'a Evidence,
-    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = &'a (Swap, Answer)>> {
+        history: &'a History,
+    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = &'a (Swap, Reply)>> {
         let cells = self.0.chunk_by(|a, b| a.0 == b.0);
-        cells.map(|cell| cell.iter().map(|&(_, at)| &evidence.answers[at as usize]))
+        cells.map(|cell| cell.iter().map(|&(_, at)| &history.answers[at as usize]))
     }
 }

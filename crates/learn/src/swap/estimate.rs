@@ -3,9 +3,9 @@
 use cpnet_core::{Cpt, Row, Table, Value, Var};
 use itertools::Itertools;
 
-use super::answers::{AnswerModel, Counts, Reading, doubt};
-use super::evidence::{Evidence, Swap};
-use crate::Answer;
+use super::answers::{AnswerModel, CellPosterior, Counts, doubt};
+use super::history::{History, Swap};
+use crate::Reply;
 use crate::family::numbering;
 use crate::ranking::Ranking;
 
@@ -14,14 +14,14 @@ use crate::ranking::Ranking;
 pub(super) struct Cell<'a> {
     pub row: Row,
     pub values: [Value; 2],
-    pub answers: Vec<&'a (Swap, Answer)>,
+    pub answers: Vec<&'a (Swap, Reply)>,
     pub counts: Counts,
-    pub reading: Reading,
+    pub posterior: CellPosterior,
 }
 
 impl Cell<'_> {
     pub fn doubt(&self) -> f64 {
-        doubt(self.reading.truth)
+        doubt(self.posterior.truth)
     }
 
     /// The preference, if there is one, as a verdict for ranked pairs.
@@ -33,25 +33,25 @@ impl Cell<'_> {
         } else {
             (high, low)
         };
-        (margin > 0.0 && self.reading.verdict() != Answer::CannotSay)
+        (margin > 0.0 && self.posterior.verdict() != Reply::CannotSay)
             .then_some((margin, better, worse))
     }
 }
 
-pub(super) struct Draft<'a> {
-    pub evidence: &'a Evidence,
+pub(super) struct Estimate<'a> {
+    pub history: &'a History,
     pub rankings: Table<Ranking>,
     /// The cells that hold answers, in each row, by their values.
     cells: Table<Vec<Cell<'a>>>,
-    blank: Reading,
+    blank: CellPosterior,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(evidence: &'a Evidence, parents: &[Var], model: &mut AnswerModel) -> Self {
-        let numbering = numbering(&evidence.variables, evidence.var, parents);
+impl<'a> Estimate<'a> {
+    pub fn new(history: &'a History, parents: &[Var], model: &mut AnswerModel) -> Self {
+        let numbering = numbering(&history.variables, history.var, parents);
         let mut cells = Table::from_fn(numbering.clone(), |_| Vec::new());
-        let key = |(swap, _): &&(Swap, Answer)| (numbering.row(&swap.context), swap.values);
-        let sorted = evidence.answers.iter().sorted_by_cached_key(key);
+        let key = |(swap, _): &&(Swap, Reply)| (numbering.row(&swap.context), swap.values);
+        let sorted = history.answers.iter().sorted_by_cached_key(key);
         for answers in sorted.as_slice().chunk_by(|a, b| key(a) == key(b)) {
             let (row, values) = key(&answers[0]);
             let mut counts = Counts::default();
@@ -61,15 +61,15 @@ impl<'a> Draft<'a> {
                 values,
                 answers: answers.to_vec(),
                 counts,
-                reading: *model.read(counts),
+                posterior: *model.read(counts),
             });
         }
-        let size = evidence.variables.size(evidence.var);
+        let size = history.variables.size(history.var);
         let rank = |cells: &Vec<Cell>| {
             Ranking::from_verdicts(size, cells.iter().filter_map(Cell::preference).collect())
         };
         Self {
-            evidence,
+            history,
             rankings: cells.map(rank),
             cells,
             blank: *model.read(Counts::default()),
@@ -82,7 +82,7 @@ impl<'a> Draft<'a> {
 
     /// The cells, answered or not, whose preference does not follow from others in their row.
     pub fn open_cells(&self) -> Vec<Cell<'a>> {
-        let values = Value::range(self.evidence.variables.size(self.evidence.var));
+        let values = Value::range(self.history.variables.size(self.history.var));
         let pairs = values.tuple_combinations().map(|(low, high)| [low, high]);
         itertools::iproduct!(self.cells.parents().rows(), pairs)
             .filter(|&(row, [low, high])| !self.rankings[row].implies(low, high))
@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
                     values,
                     answers: Vec::new(),
                     counts: Counts::default(),
-                    reading: self.blank,
+                    posterior: self.blank,
                 })
             })
             .collect()
@@ -106,10 +106,10 @@ impl<'a> Draft<'a> {
     /// The table. What a row's own answers leave open follows the answers in all rows together,
     /// unless the user had no preference there.
     pub fn table(&self, model: &mut AnswerModel) -> Cpt {
-        let pooled = Draft::new(self.evidence, &[], model);
+        let pooled = Estimate::new(self.history, &[], model);
         let table = Table::from_fn(self.cells.parents().clone(), |row| {
             let mut ranking = self.rankings[row].clone();
-            let indifferent = |cell: &Cell| cell.reading.verdict() == Answer::CannotSay;
+            let indifferent = |cell: &Cell| cell.posterior.verdict() == Reply::CannotSay;
             let open = |cell: &&Cell| !self.cell(row, cell.values).is_some_and(indifferent);
             for (_, better, worse) in pooled
                 .answered_cells()
