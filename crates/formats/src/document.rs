@@ -1,12 +1,12 @@
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cpnet_core::{Flip, Outcome, Statement, Var};
 use rustc_hash::FxHashSet;
 
 use crate::draft::Draft;
 use crate::log::{Log, Stop};
-use crate::{Error, Format, Model, Problem, native, table, xml};
+use crate::{Error, ErrorKind, Format, Model, Problem, Source, native, preflib, table, xml};
 
 /// A model, with what its files said beyond it.
 #[derive(Clone, Debug)]
@@ -40,24 +40,32 @@ pub fn read(path: impl AsRef<Path>) -> Result<Document, Error> {
 /// Reads one file, or several files and folders as a profile in which each net is an agent, named
 /// after its file.
 pub fn read_all(paths: &[impl AsRef<Path>]) -> Result<Document, Error> {
-    let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        files.extend(if path.is_dir() {
-            files_in(path)?
+    read_from(paths.iter().map(|path| Source::file(path.as_ref())))
+}
+
+/// Reads one source, or several as a profile in which each net is an agent, named after its source.
+pub fn read_from<'a>(sources: impl IntoIterator<Item = Source<'a>>) -> Result<Document, Error> {
+    let (mut files, mut single) = (Vec::new(), true);
+    for source in sources {
+        single &= files.is_empty() && !source.is_folder();
+        if source.is_folder() {
+            files.extend(source.files_within()?);
         } else {
-            vec![path.to_owned()]
-        });
+            files.push(source);
+        }
     }
-    let single = matches!(paths, [path] if !path.as_ref().is_dir());
+    let agents = agent_names(&Vec::from_iter(files.iter().map(Source::name)));
+    let mut ordered = false;
     let ((model, statements), notes) = Log::run(|log| {
         let mut draft = Draft::default();
-        let mut read = Ok(());
-        for (path, agent) in files.iter().zip(agent_names(&files)) {
-            read = read_into(&mut draft, path, (!single).then_some(agent), log).and(read);
+        let mut all = Ok(());
+        for (source, agent) in files.into_iter().zip(agents) {
+            let read = read_into(&mut draft, source, (!single).then_some(agent), log);
+            ordered = single && read.as_ref().is_ok_and(|format| !format.is_table());
+            all = read.and(all);
         }
-        read.and_then(|()| draft.finish(log))
+        all.and_then(|()| draft.finish(log))
     })?;
-    let ordered = single && !Format::of(&files[0])?.is_table();
     Ok(Document {
         model,
         notes,
@@ -68,44 +76,30 @@ pub fn read_all(paths: &[impl AsRef<Path>]) -> Result<Document, Error> {
 
 fn read_into(
     draft: &mut Draft,
-    path: &Path,
+    source: Source,
     agent: Option<String>,
     log: &mut Log,
-) -> Result<(), Stop> {
-    let file = log.open(path);
-    let format = log.check(file, Format::named(path))?;
+) -> Result<Format, Stop> {
+    let file = log.open(source.name());
+    let contents = log.check(file, source.load())?;
+    let format = contents.format;
     draft.begin_file(file, agent, !format.is_table());
     match format {
-        Format::Csv | Format::Tsv | Format::Xlsx => table::read(draft, path, file, log),
-        Format::Ron | Format::Json => native::read(draft, path, format, file, log),
-        Format::Xml => xml::read(draft, path, file, log),
-        Format::Dat => Err(log.problem(file, "a .dat file holds observations, not a model")),
+        Format::Csv | Format::Tsv | Format::Xlsx => table::read(draft, contents, file, log)?,
+        Format::Ron | Format::Json => native::read(draft, contents, file, log)?,
+        Format::Xml => xml::read(draft, &contents.into_text(), file, log)?,
+        Format::PrefLib => preflib::read(draft, &contents.into_text(), file, log)?,
+        Format::Dat => {
+            let cause = "a .dat file holds observations, not a model";
+            return Err(log.problem(file, ErrorKind::Format.because(cause)));
+        }
     }
-}
-
-/// The models in a folder. Hidden files and Excel's lock files are passed over, and any other
-/// file is read, so that no agent is left out unnoticed.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = folder
-        .read_dir()
-        .and_then(|entries| entries.map(|e| Ok(e?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.map_err(|cause| Error::at(folder, cause))?;
-    files.retain(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let litter = ["Thumbs.db", "desktop.ini"].contains(&&*name);
-        !(litter || name.starts_with(['.', '~']) || path.is_dir())
-    });
-    files.sort();
-    if files.is_empty() {
-        Err(Error::at(folder, "the folder has no files"))
-    } else {
-        Ok(files)
-    }
+    Ok(format)
 }
 
 /// The files' stems, or their paths where stems would repeat.
-fn agent_names(files: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &PathBuf| {
+fn agent_names(files: &[&Path]) -> Vec<String> {
+    let stem = |path: &&Path| {
         path.file_stem()
             .unwrap_or_default()
             .to_string_lossy()
@@ -123,6 +117,18 @@ fn agent_names(files: &[PathBuf]) -> Vec<String> {
         .iter()
         .map(|path| path.display().to_string())
         .collect()
+}
+
+/// A model that came from no file.
+impl From<Model> for Document {
+    fn from(model: Model) -> Self {
+        Self {
+            model,
+            notes: Vec::new(),
+            ordered: true,
+            statements: Vec::new(),
+        }
+    }
 }
 
 impl Document {

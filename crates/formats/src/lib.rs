@@ -20,7 +20,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A file that cannot be read gives an [`Error`] with all its problems, each with its place.
+//! Without files, [`read_from`] reads any [`Source`] and [`write_to`] writes to any writer. What
+//! cannot be read gives an [`Error`] with all its problems, each with its kind and its place.
 //!
 //! | Feature | Adds | |
 //! |---|---|---|
@@ -34,24 +35,31 @@ mod draft;
 mod draw;
 mod error;
 mod file;
+mod format;
 pub mod limits;
 mod listing;
 mod log;
 mod model;
 mod native;
+mod preflib;
 mod sheet;
+mod source;
 mod spelling;
 mod syntax;
 mod table;
 mod xml;
 
-pub use data::{Agents, Dataset, Observations, read_dataset, write_pairs};
-pub use document::{Cited, Document, read, read_all};
+pub use data::{
+    Agents, Dataset, Observations, read_dataset, read_dataset_from, write_pairs, write_pairs_to,
+};
+pub use document::{Cited, Document, read, read_all, read_from};
 #[cfg(feature = "draw")]
 pub use draw::{DrawError, Picture};
-pub use error::{Error, Problem};
-pub use file::{Format, write_atomically};
-pub use model::{Model, write};
+pub use error::{Error, ErrorKind, Problem};
+pub use file::write_atomically;
+pub use format::Format;
+pub use model::{Model, write, write_as, write_to};
+pub use source::Source;
 
 /// A list that is nearly always short. A file has millions of them, so they avoid the heap.
 type Few<T> = smallvec::SmallVec<[T; 4]>;

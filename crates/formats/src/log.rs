@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
+use crate::error::Cause;
 use crate::limits::MAX_PROBLEMS;
-use crate::{Error, Problem};
+use crate::{Error, ErrorKind, Problem};
 
 /// A place in one of the files that are being read. Line 0 is the file as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +39,8 @@ pub struct Stop;
 #[derive(Default)]
 pub struct Log {
     files: Vec<PathBuf>,
-    problems: Vec<(Place, String)>,
-    notes: Vec<(Place, String)>,
+    problems: Vec<(Place, Cause)>,
+    notes: Vec<(Place, Cause)>,
     given_up: bool,
 }
 
@@ -70,33 +71,44 @@ impl Log {
         }
     }
 
-    pub fn problem(&mut self, place: Place, cause: impl ToString) -> Stop {
+    pub fn problem(&mut self, place: Place, cause: impl Into<Cause>) -> Stop {
         if !self.is_full() {
-            self.problems.push((place, abridged(&cause.to_string())));
+            self.problems.push((place, abridged(cause.into())));
         }
         Stop
     }
 
     /// Logs a problem after which nothing more is read.
-    pub fn give_up(&mut self, place: Place, cause: impl ToString) -> Stop {
+    pub fn give_up(&mut self, place: Place, cause: impl Into<Cause>) -> Stop {
         self.problem(place, cause);
         self.given_up = true;
         Stop
     }
 
     /// Logs the error of a result as a problem.
-    pub fn check<T>(&mut self, place: Place, result: Result<T, impl ToString>) -> Result<T, Stop> {
+    pub fn check<T>(
+        &mut self,
+        place: Place,
+        result: Result<T, impl Into<Cause>>,
+    ) -> Result<T, Stop> {
         result.map_err(|cause| self.problem(place, cause))
     }
 
     pub fn note(&mut self, place: Place, text: String) {
         if self.notes.len() < MAX_PROBLEMS {
-            self.notes.push((place, abridged(&text)));
+            self.notes
+                .push((place, abridged(ErrorKind::Note.because(text))));
         }
     }
 
     pub fn is_clean(&self) -> bool {
         self.problems.is_empty()
+    }
+
+    /// Whether the file that is being read has no problem so far.
+    pub fn is_clean_in(&self, file: Place) -> bool {
+        let last = self.problems.last();
+        !self.is_full() && last.is_none_or(|(place, _)| place.file != file.file)
     }
 
     pub fn is_full(&self) -> bool {
@@ -115,30 +127,32 @@ impl Log {
         }
     }
 
-    fn placed(&self, entries: &[(Place, String)]) -> Vec<Problem> {
-        let placed = |(place, cause): &(Place, String)| Problem {
+    fn placed(&self, entries: &[(Place, Cause)]) -> Vec<Problem> {
+        let placed = |(place, cause): &(Place, Cause)| Problem {
+            kind: cause.kind,
             path: self.files.get(place.file as usize).cloned(),
             line: (place.line > 0).then_some(place.line),
             cell: place
                 .column
                 .map(|column| format!("{}{}", column_letters(column), place.line)),
-            cause: cause.clone(),
+            cause: cause.text.clone(),
         };
         entries.iter().map(placed).collect()
     }
 }
 
 /// A message without its middle, where it quotes a huge cell.
-fn abridged(text: &str) -> String {
+fn abridged(cause: Cause) -> Cause {
     const END: usize = 400;
+    let text = &cause.text;
     if text.len() <= 3 * END {
-        return text.to_owned();
+        return cause;
     }
     let (head, tail) = (
         text.floor_char_boundary(END),
         text.floor_char_boundary(text.len() - END),
     );
-    format!("{} … {}", &text[..head], &text[tail..])
+    (cause.kind).because(format!("{} … {}", &text[..head], &text[tail..]))
 }
 
 /// A column as a spreadsheet names it: A to Z, then AA.
@@ -181,6 +195,16 @@ impl Lines {
         self.passed.set(passed);
         self.file.on(1 + passed as u32)
     }
+}
+
+/// Each line of a text, with its place.
+pub fn numbered_lines(file: Place, text: &str) -> impl Iterator<Item = (Place, &str)> {
+    let ends = line_ends(text.as_bytes()).chain([text.len()]);
+    let mut start = 0;
+    (1..).zip(ends).map(move |(number, end)| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        (file.on(number), line.trim_end_matches('\r'))
+    })
 }
 
 /// The offsets at which lines end, with LF, CR or both.

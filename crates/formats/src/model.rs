@@ -1,10 +1,11 @@
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use cpnet_core::{CpNet, Graph, Profile, Variables};
 use pcpnet::PcpNet;
 
-use crate::{Error, Format, native, table, write_atomically, xml};
+use crate::file::write_stream;
+use crate::{Error, ErrorKind, Format, native, table, write_atomically, xml};
 
 /// What a file can hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +28,30 @@ impl Model {
         }
     }
 
+    /// The CP-net, if it is one.
+    pub fn as_cp_net(&self) -> Option<&CpNet> {
+        match self {
+            Self::CpNet(model) => Some(model),
+            _ => None,
+        }
+    }
+
+    /// The PCP-net, if it is one.
+    pub fn as_pcp_net(&self) -> Option<&PcpNet> {
+        match self {
+            Self::PcpNet(model) => Some(model),
+            _ => None,
+        }
+    }
+
+    /// The profile, if it is one.
+    pub fn as_profile(&self) -> Option<&Profile> {
+        match self {
+            Self::Profile(model) => Some(model),
+            _ => None,
+        }
+    }
+
     /// The variables.
     pub fn variables(&self) -> &Variables {
         match self {
@@ -46,18 +71,56 @@ impl Model {
     }
 }
 
+impl From<CpNet> for Model {
+    fn from(model: CpNet) -> Self {
+        Self::CpNet(model)
+    }
+}
+
+impl From<PcpNet> for Model {
+    fn from(model: PcpNet) -> Self {
+        Self::PcpNet(model)
+    }
+}
+
+impl From<Profile> for Model {
+    fn from(model: Profile) -> Self {
+        Self::Profile(model)
+    }
+}
+
 /// Saves a model atomically, in the format that the path names. A format that would lose some of
 /// it is refused.
 pub fn write(path: impl AsRef<Path>, model: &Model) -> Result<(), Error> {
-    let format = Format::of(&path)?;
-    write_atomically(path, |out| match (format, model) {
-        _ if model.variables().is_empty() => Err(io::Error::other("the model has no variables")),
-        (Format::Csv | Format::Tsv, _) => table::write(out, format, model),
-        (Format::Ron | Format::Json, _) => native::write(out, format, model),
-        (Format::Xml, Model::CpNet(net)) => xml::write(out, net),
-        _ => Err(io::Error::other(format!(
-            "a {} cannot be saved in this format; use .ron, .json, .csv or .tsv",
-            model.kind()
-        ))),
-    })
+    write_as(&path, Format::of(&path)?, model)
+}
+
+/// As [`write()`], in this format whatever the path.
+pub fn write_as(path: impl AsRef<Path>, format: Format, model: &Model) -> Result<(), Error> {
+    write_atomically(path, |out| emit(out, format, model))
+}
+
+/// As [`write()`], to any writer. After an error it may hold the start of the model.
+pub fn write_to(out: &mut dyn Write, format: Format, model: &Model) -> Result<(), Error> {
+    write_stream(out, |out| emit(out, format, model))
+}
+
+fn emit(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<()> {
+    let kind = match (format, model) {
+        _ if model.variables().is_empty() => {
+            return Err(ErrorKind::Invalid
+                .because("the model has no variables")
+                .into());
+        }
+        (Format::Csv | Format::Tsv, _) => return table::write(out, format, model),
+        (Format::Ron | Format::Json, _) => return native::write(out, format, model),
+        (Format::Xml, Model::CpNet(net)) => return xml::write(out, net),
+        (Format::Xml, _) => ErrorKind::Lossy,
+        _ => ErrorKind::Format,
+    };
+    let cause = format!(
+        "a {} cannot be saved in this format; use .ron, .json, .csv or .tsv",
+        model.kind()
+    );
+    Err(kind.because(cause).into())
 }

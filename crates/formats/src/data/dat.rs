@@ -1,18 +1,11 @@
 //! Labernia's `.dat` files: `1 0 1,1 0 0` on each line, with the preferred outcome on the left.
 
-use std::path::Path;
-
 use super::Collector;
-use crate::file;
-use crate::log::{Lines, Log, Place, Stop};
+use crate::log::{Log, Place, Stop, numbered_lines};
 
-pub fn read(pairs: &mut Collector, path: &Path, file: Place, log: &mut Log) -> Result<(), Stop> {
-    let text = log.check(file, file::read_text(path))?;
-    let (lines, mut offset) = (Lines::new(file, &text), 0);
+pub fn read(pairs: &mut Collector, text: &str, file: Place, log: &mut Log) -> Result<(), Stop> {
     let mut subjects = Vec::new();
-    for line in text.split(['\n', '\r']) {
-        let place = lines.place(offset);
-        offset += line.len() + 1;
+    for (place, line) in numbered_lines(file, text) {
         let line = line.trim();
         if line.is_empty() || line.starts_with('#') || log.is_full() {
             continue;

@@ -4,13 +4,15 @@ mod collector;
 mod dat;
 mod table;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use cpnet_core::{Agent, Given, Outcome, Pair, Variables};
 
+use crate::error::Cause;
+use crate::file::write_stream;
 use crate::log::{Log, Place, Stop};
-use crate::{Document, Error, Format, Problem, native, write_atomically, xml};
+use crate::{Document, Error, ErrorKind, Format, Problem, Source, native, write_atomically, xml};
 
 pub(crate) use collector::Collector;
 
@@ -48,27 +50,38 @@ pub struct Dataset {
 /// Reads pairs or choices. They are over the variables of `about` if it is given, and otherwise
 /// over those that they name.
 pub fn read_dataset(path: impl AsRef<Path>, about: Option<&Document>) -> Result<Dataset, Error> {
-    read(path.as_ref(), about, true)
+    read_dataset_from(Source::file(path.as_ref()), about)
 }
 
-fn read(path: &Path, about: Option<&Document>, allow_choices: bool) -> Result<Dataset, Error> {
+/// As [`read_dataset`], from any source.
+pub fn read_dataset_from(source: Source, about: Option<&Document>) -> Result<Dataset, Error> {
+    read(source, about, true)
+}
+
+fn read(source: Source, about: Option<&Document>, allow_choices: bool) -> Result<Dataset, Error> {
     let (dataset, notes) = Log::run(|log| {
-        let file = log.open(path);
+        let file = log.open(source.name());
+        let contents = log.check(file, source.load())?;
         let mut outcomes = Collector::new(about, file, log);
         let (mut paired, mut agents) = (true, None);
-        match log.check(file, Format::named(path))? {
+        match contents.format {
             Format::Csv | Format::Tsv | Format::Xlsx => {
-                (paired, agents) = table::read(&mut outcomes, path, file, allow_choices, log)?;
+                (paired, agents) = table::read(&mut outcomes, contents, file, allow_choices, log)?;
             }
-            format @ (Format::Ron | Format::Json) => {
-                native::read_pairs(&mut outcomes, path, format, file, log)?
+            Format::Ron | Format::Json => native::read_pairs(&mut outcomes, contents, file, log)?,
+            Format::Xml => xml::read_query(&mut outcomes, &contents.into_text(), file, log)?,
+            Format::Dat => dat::read(&mut outcomes, &contents.into_text(), file, log)?,
+            Format::PrefLib => {
+                let cause = "a PrefLib file holds a profile, not observations";
+                return Err(log.problem(file, ErrorKind::Format.because(cause)));
             }
-            Format::Xml => xml::read_query(&mut outcomes, path, file, log)?,
-            Format::Dat => dat::read(&mut outcomes, path, file, log)?,
         }
         let (variables, outcomes) = outcomes.finish(log)?;
         if outcomes.is_empty() {
-            return Err(log.problem(file, "there are no outcomes in it"));
+            return Err(log.problem(
+                file,
+                ErrorKind::Invalid.because("there are no outcomes in it"),
+            ));
         }
         let observations = if paired {
             let mut outcomes = outcomes.into_iter();
@@ -95,14 +108,20 @@ fn read(path: &Path, about: Option<&Document>, allow_choices: bool) -> Result<Da
 impl Document {
     /// Reads queries about the model, and the notes on their file.
     pub fn read_queries(&self, path: impl AsRef<Path>) -> Result<(Vec<Pair>, Vec<Problem>), Error> {
+        self.read_queries_from(Source::file(path.as_ref()))
+    }
+
+    /// As [`read_queries`](Self::read_queries), from any source.
+    pub fn read_queries_from(&self, source: Source) -> Result<(Vec<Pair>, Vec<Problem>), Error> {
+        let name = source.name().to_owned();
         let Dataset {
             observations,
             notes,
             ..
-        } = read(path.as_ref(), Some(self), false)?;
+        } = read(source, Some(self), false)?;
         match observations {
             Observations::Pairs(pairs) => Ok((pairs, notes)),
-            Observations::Choices(_) => Err(Error::at(path.as_ref(), "it holds no pairs")),
+            Observations::Choices(_) => Err(Error::at(&name, "it holds no pairs")),
         }
     }
 
@@ -139,21 +158,44 @@ pub fn write_pairs(
     net_file: &str,
 ) -> Result<(), Error> {
     let format = Format::of(&path)?;
+    write_atomically(path, |out| emit(out, format, variables, pairs, net_file))
+}
+
+/// As [`write_pairs`], to any writer.
+pub fn write_pairs_to(
+    out: &mut dyn Write,
+    format: Format,
+    variables: &Variables,
+    pairs: &[Pair],
+    net_file: &str,
+) -> Result<(), Error> {
+    write_stream(out, |out| emit(out, format, variables, pairs, net_file))
+}
+
+fn emit(
+    out: &mut dyn Write,
+    format: Format,
+    variables: &Variables,
+    pairs: &[Pair],
+    net_file: &str,
+) -> io::Result<()> {
     let mut outcomes = pairs.iter().flat_map(|pair| [&pair.better, &pair.worse]);
-    (outcomes.try_for_each(|outcome| variables.check(outcome)))
-        .map_err(|cause| Error::at(path.as_ref(), cause))?;
-    write_atomically(path, |out| match (format, pairs) {
+    (outcomes.try_for_each(|outcome| variables.check(outcome))).map_err(Cause::from)?;
+    let refuse = |kind: ErrorKind, text| Err(kind.because(text).into());
+    match (format, pairs) {
         _ if pairs.is_empty() || variables.is_empty() => {
-            Err(io::Error::other("there are no outcomes to save"))
+            refuse(ErrorKind::Invalid, "there are no outcomes to save")
         }
         (Format::Csv | Format::Tsv, _) => table::write(out, format, variables, pairs),
         (Format::Ron | Format::Json, _) => native::write_pairs(out, format, variables, pairs),
         (Format::Xml, [pair]) => xml::write_query(out, variables, pair, net_file),
-        (Format::Xml, _) => Err(io::Error::other(
+        (Format::Xml, _) => refuse(
+            ErrorKind::Lossy,
             "XML holds just one query; use .csv for several",
-        )),
-        _ => Err(io::Error::other(
+        ),
+        _ => refuse(
+            ErrorKind::Format,
             "pairs cannot be saved in this format; use .csv",
-        )),
-    })
+        ),
+    }
 }

@@ -1,15 +1,16 @@
 //! Tables of pairs and tables of choices.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use cpnet_core::{Agent, Pair, Variables};
 
 use super::{Agents, Collector};
+use crate::ErrorKind;
 use crate::draft::{Name, Spellings, Subject, Usage, group, suspects};
 use crate::listing::Escaped;
 use crate::log::{Log, Place, Stop};
 use crate::sheet::{self, FindHeader, Line, Sheet};
+use crate::source::Contents;
 use crate::spelling::{fold, is_slip};
 use crate::{Format, syntax};
 
@@ -24,7 +25,7 @@ enum Layout {
 /// Reads the outcomes, and says whether they are in pairs and who observed them.
 pub fn read(
     outcomes: &mut Collector,
-    path: &Path,
+    contents: Contents,
     file: Place,
     allow_choices: bool,
     log: &mut Log,
@@ -38,7 +39,7 @@ pub fn read(
         (&[pairs_header], "")
     };
     let expected = format!("the columns `better` and `worse`{expected}");
-    let sheet = Sheet::open(path, file, finders, &expected, log)?;
+    let sheet = Sheet::open(contents, file, finders, &expected, log)?;
     let paired = pairs_header(&[sheet::folded(&sheet.header)]).is_some();
     let (agent, layouts) = if paired {
         pair_layouts(&sheet, outcomes, log)?
@@ -76,7 +77,10 @@ fn agents(mut spellings: Spellings, of_row: &[u32], log: &mut Log) -> Agents {
     for (rare, common) in suspects(&names, |_| true) {
         let (Name { text, mention }, common) = (names[rare], names[common].text);
         let cause = format!("the agent `{text}` looks like a slip for `{common}`");
-        log.problem(mention.place, cause + "; correct it, or rename one of them");
+        log.problem(
+            mention.place,
+            ErrorKind::Doubt.because(cause + "; correct it, or rename one of them"),
+        );
     }
     let agent = |&spelling: &u32| Agent::new(agent_of[spelling as usize] as usize);
     Agents {

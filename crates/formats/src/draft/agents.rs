@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Holder;
 use super::names::{Name, Spellings, group};
+use crate::ErrorKind;
 use crate::log::{Log, Place};
 
 /// A distinct weight, by its position.
@@ -50,7 +51,10 @@ impl Roll {
 
     pub fn weight(&mut self, weight: Fraction, place: Place, log: &mut Log) -> Option<Weight> {
         if weight < Fraction::ZERO {
-            log.problem(place, format!("the weight {weight} is negative"));
+            log.problem(
+                place,
+                ErrorKind::Invalid.because(format!("the weight {weight} is negative")),
+            );
             return None;
         }
         Some(Weight(self.weights.insert_full(weight).0 as u32))
@@ -103,10 +107,10 @@ impl Roll {
         let [here, there] = [second, first.0].map(|weight| &self.weights[weight.0 as usize]);
         log.problem(
             place,
-            format!(
+            ErrorKind::Invalid.because(format!(
                 "`{name}` has the weight {here} here and {there} on line {}",
                 first.1
-            ),
+            )),
         );
     }
 }
@@ -115,9 +119,9 @@ fn in_two_files(name: &str, place: Place, first: Place, log: &mut Log) {
     let first = log.refer(place, first);
     log.problem(
         place.on(0),
-        format!(
+        ErrorKind::Name.because(format!(
             "the agent `{name}` is also in {}",
             first.trim_end_matches(":0")
-        ),
+        )),
     );
 }

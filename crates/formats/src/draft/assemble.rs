@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::statements::{Claim, Claims};
 use super::{Holder, Said, Use};
+use crate::ErrorKind;
 use crate::limits::MAX_IMPLIED_ROWS;
 use crate::log::{Log, Place, Stop};
 use crate::{Cited, Few, Model};
@@ -112,7 +113,10 @@ impl Assembly {
             implied = implied.saturating_add(rows.unwrap_or(0).saturating_mul(row_cost));
             if implied > MAX_IMPLIED_ROWS {
                 let cause = "the conditions imply more rows than the limit for one model";
-                return Err(log.problem(self.line(end - 1), format!("{cause}, {MAX_IMPLIED_ROWS}")));
+                return Err(log.problem(
+                    self.line(end - 1),
+                    ErrorKind::Limit.because(format!("{cause}, {MAX_IMPLIED_ROWS}")),
+                ));
             }
             distinct.push(Group {
                 var,
@@ -167,7 +171,10 @@ impl Assembly {
             format!("\n  line {}: {statement}", self.line(used).line)
         });
         let cause = format!("{error}:{}", lines.collect::<String>());
-        log.problem(self.line(shown[shown.len() - 1]), cause);
+        log.problem(
+            self.line(shown[shown.len() - 1]),
+            ErrorKind::from(&error).because(cause),
+        );
         None
     }
 }

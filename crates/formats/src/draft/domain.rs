@@ -4,6 +4,7 @@ use cpnet_core::limits::MAX_VALUES;
 use cpnet_core::{Error, Value, name_key};
 
 use super::names::{Name, group};
+use crate::ErrorKind;
 use crate::Few;
 use crate::log::{Log, Place};
 use crate::spelling::suggest;
@@ -50,7 +51,7 @@ impl<'a> Domain<'a> {
             if value.is_none() && mention.declared.is_none() && !log.is_full() {
                 let hint = suggest(text, values.iter().map(|value| value.text));
                 let cause = format!("`{}` has no value `{text}`{hint}", variable.text);
-                log.problem(mention.place, cause);
+                log.problem(mention.place, ErrorKind::Name.because(cause));
             }
         }
         let value_of = name_of.iter().map(|&at| meant[at as usize]).collect();
@@ -93,7 +94,9 @@ fn order(
             let earlier = log.refer(*place, *first_place);
             log.problem(
                 *place,
-                format!("`{variable}` is declared with other values on {earlier}"),
+                ErrorKind::Name.because(format!(
+                    "`{variable}` is declared with other values on {earlier}"
+                )),
             );
         }
     }

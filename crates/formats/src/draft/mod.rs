@@ -19,6 +19,7 @@ use cpnet_core::Fraction;
 
 use self::assemble::Assembly;
 use self::statements::Statements;
+use crate::ErrorKind;
 use crate::log::{Log, Place, Stop};
 use crate::{Cited, Model};
 
@@ -26,7 +27,7 @@ pub use agents::{Roll, Weight};
 pub use names::{Name, Spellings, Usage, group};
 pub use pcp_net::in_range;
 pub use slips::{Evidence, suspects};
-pub use statements::{Said, Spelled};
+pub use statements::{Role, Said, Spelled};
 pub use vocabulary::{Literal, Meanings, Subject, Vocabulary};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +72,11 @@ impl Draft {
         }
     }
 
+    /// The name of the current file among several.
+    pub fn file_agent(&self) -> Option<&str> {
+        self.file_agent.as_deref()
+    }
+
     /// Says what the current file holds, and gives the holder of its statements unless they have
     /// their own.
     pub fn holds(&mut self, kind: Kind, log: &mut Log) -> Result<Holder, Stop> {
@@ -86,9 +92,10 @@ impl Draft {
                 Ok(agent)
             }
             Kind::Profile => Ok(Holder::default()),
-            Kind::PcpNet => {
-                Err(log.problem(self.file, "a PCP-net cannot be an agent of a profile"))
-            }
+            Kind::PcpNet => Err(log.problem(
+                self.file,
+                ErrorKind::Invalid.because("a PCP-net cannot be an agent of a profile"),
+            )),
         }
     }
 
@@ -101,6 +108,16 @@ impl Draft {
     /// Stores a statement, which holders may then [`state`](Self::state).
     pub fn add(&mut self, statement: Spelled<impl AsRef<str>>) -> Said {
         self.statements.add(statement, &mut self.vocabulary)
+    }
+
+    /// As [`add`](Self::add), for a ranking that always holds.
+    pub fn add_ranking(
+        &mut self,
+        subject: Subject,
+        ranking: impl Iterator<Item = (Role, Literal)>,
+        place: Place,
+    ) -> Said {
+        self.statements.add_ranking(subject, ranking, place)
     }
 
     #[inline]
@@ -131,7 +148,10 @@ impl Draft {
         let meanings = self.vocabulary.settle(&evidence, log)?;
         if meanings.variables.is_empty() {
             return Err(if log.is_clean() {
-                log.problem(self.file, "there are no variables")
+                log.problem(
+                    self.file,
+                    ErrorKind::Invalid.because("there are no variables"),
+                )
             } else {
                 Stop
             });

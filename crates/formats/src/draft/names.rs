@@ -6,6 +6,7 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::ErrorKind;
 use crate::Few;
 use crate::log::{Log, Place};
 use crate::spelling::fold;
@@ -159,7 +160,10 @@ fn firsts(spellings: &[Name], log: &mut Log) -> Few<usize> {
         for (text, (first, _)) in exact.into_iter().filter(|(_, (_, declared))| !declared) {
             let cause =
                 "could be any of several declared names that differ only in case or spacing";
-            log.problem(spellings[first].mention.place, format!("`{text}` {cause}"));
+            log.problem(
+                spellings[first].mention.place,
+                ErrorKind::Name.because(format!("`{text}` {cause}")),
+            );
         }
     }
     firsts

@@ -5,6 +5,8 @@ use pcpnet::{Distribution, DistributionError, PcpNet, PcpTable, RowError, Term, 
 
 use super::assemble::{Assembly, Group};
 use super::statements::Chance;
+use crate::ErrorKind;
+use crate::error::Cause;
 use crate::log::{Log, Place, Stop};
 use crate::{Few, Model};
 
@@ -12,11 +14,11 @@ use crate::{Few, Model};
 const ROW_COST: usize = 8;
 
 /// Checks one line's probability.
-pub fn in_range(probability: Fraction) -> Result<Fraction, DistributionError> {
+pub fn in_range(probability: Fraction) -> Result<Fraction, Cause> {
     if (Fraction::ZERO..=Fraction::ONE).contains(&probability) {
         Ok(probability)
     } else {
-        Err(DistributionError::OutOfRange(probability))
+        Err(ErrorKind::Invalid.because(DistributionError::OutOfRange(probability)))
     }
 }
 
@@ -41,7 +43,10 @@ impl Assembly {
             let name = self.variables.name(var);
             let Some(run) = runs.next_if(|run| group(run[0].1).var == var) else {
                 if log.is_clean() {
-                    log.problem(file, format!("`{name}` has no probabilities"));
+                    log.problem(
+                        file,
+                        ErrorKind::Invalid.because(format!("`{name}` has no probabilities")),
+                    );
                 }
                 continue;
             };
@@ -64,7 +69,10 @@ impl Assembly {
                     }
                     cause => format!("in the terms of `{name}`, {cause}"),
                 });
-                tables.extend(log.check(first.unwrap_or(file), sum));
+                tables.extend(log.check(
+                    first.unwrap_or(file),
+                    sum.map_err(|text| ErrorKind::Invalid.because(text)),
+                ));
             }
         }
         if !log.is_clean() {
@@ -85,7 +93,7 @@ impl Assembly {
             if !claim.statement.order().is_total(size) {
                 let cause =
                     format!("an order with a probability must rank all {size} values of `{name}`");
-                log.problem(self.line(used), cause);
+                log.problem(self.line(used), ErrorKind::Invalid.because(cause));
             } else if let Some(chance) = self.claims.chance(claim) {
                 lines.push((&claim.statement, &chance.0));
                 chances.push(chance);
@@ -103,7 +111,10 @@ impl Assembly {
                     let (cell, cause) = explain(&error, &chances);
                     let when = variables.describe_when(parents.context(row));
                     let place = cell.unwrap_or(self.line(uses.start));
-                    log.problem(place, format!("for `{name}`{when}, {cause}"));
+                    log.problem(
+                        place,
+                        ErrorKind::Invalid.because(format!("for `{name}`{when}, {cause}")),
+                    );
                 }
             }
         }

@@ -6,6 +6,7 @@ use super::agents::Member;
 use super::assemble::Assembly;
 use super::statements::Claim;
 use super::{Holder, Roll};
+use crate::ErrorKind;
 use crate::Model;
 use crate::limits::MAX_PROFILE_TABLES;
 use crate::log::{Log, Place, Stop};
@@ -21,7 +22,7 @@ impl Assembly {
             let cause = format!(
                 "agents times variables is more than {MAX_PROFILE_TABLES}, which is the limit"
             );
-            return Err(log.problem(file, cause));
+            return Err(log.problem(file, ErrorKind::Limit.because(cause)));
         }
         self.uses
             .iter_mut()
@@ -77,7 +78,7 @@ impl Assembly {
                     "`{}` states nothing; if it is a silent agent, {REMEDY}",
                     name.text
                 );
-                log.problem(name.mention.place, cause);
+                log.problem(name.mention.place, ErrorKind::Doubt.because(cause));
             }
         }
         let names: Vec<&str> = members.iter().map(|member| member.name.text).collect();
@@ -97,7 +98,7 @@ impl Assembly {
                 );
                 log.problem(
                     members[rare].name.mention.place,
-                    format!("{cause}; correct it, or {REMEDY}"),
+                    ErrorKind::Doubt.because(format!("{cause}; correct it, or {REMEDY}")),
                 );
             }
         }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::names::Name;
 use super::phrases::{abbreviations, alternatives, cores, is_distinctive, is_shrug};
 use super::vocabulary::{Literal, Meanings, Subject};
+use crate::ErrorKind;
 use crate::Few;
 use crate::log::Log;
 use crate::spelling::{fold, slips};
@@ -144,8 +145,10 @@ impl<'a> Inquiry<'a> {
                 continue;
             };
             let (Name { text, mention }, remedy) = (names[value], self.remedy);
-            self.log
-                .problem(mention.place, format!("`{text}` {advice}, or {remedy}"));
+            self.log.problem(
+                mention.place,
+                ErrorKind::Doubt.because(format!("`{text}` {advice}, or {remedy}")),
+            );
         }
     }
 
@@ -178,9 +181,7 @@ impl<'a> Inquiry<'a> {
         let (rare_text, common_text, remedy) = (rare.text, common.text, self.remedy);
         let other = self.log.refer(rare.mention.place, common.mention.place);
         self.log.problem(
-            rare.mention.place,
-            format!("{what} `{rare_text}` looks like a slip for `{common_text}` ({other}); correct it, or {remedy}"),
-        );
+            rare.mention.place, ErrorKind::Doubt.because(format!("{what} `{rare_text}` looks like a slip for `{common_text}` ({other}); correct it, or {remedy}")));
     }
 }
 

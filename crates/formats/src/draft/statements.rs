@@ -1,6 +1,6 @@
 //! Statements as they are spelled, and then as they are meant.
 
-use cpnet_core::{Error, Fraction, Statement, Value, Var};
+use cpnet_core::{Error, Fraction, Order, Statement, Value, ValueSet, Var};
 
 use super::vocabulary::{Literal, Meanings, Subject, Vocabulary};
 use crate::Few;
@@ -9,6 +9,15 @@ use crate::log::{Log, Place};
 /// A distinct statement, by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Said(pub(super) u32);
+
+/// What a value does in a ranking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It starts the next rank.
+    Rank,
+    /// It goes with the value before it.
+    Or,
+}
 
 /// A probability with its cell.
 pub type Chance = (Fraction, Place);
@@ -39,6 +48,7 @@ pub struct Statements {
     entries: Vec<Entry>,
     /// Each statement's conditions and then its ranking, one statement after another.
     literals: Vec<Literal>,
+    roles: Vec<Role>,
     /// By statement, as far as the last one that has a probability.
     chances: Vec<Option<Chance>>,
 }
@@ -69,6 +79,7 @@ impl Statements {
             self.literals
                 .push(vocabulary.literal(subject, value.as_ref(), cell));
         }
+        self.roles.resize(self.literals.len(), Role::Rank);
         if probability.is_some() {
             self.chances.resize(at, None);
             self.chances.push(probability);
@@ -82,6 +93,28 @@ impl Statements {
             ranked,
         });
         Said(at as u32)
+    }
+
+    /// Adds a ranking that always holds.
+    pub fn add_ranking(
+        &mut self,
+        subject: Subject,
+        ranking: impl Iterator<Item = (Role, Literal)>,
+        place: Place,
+    ) -> Said {
+        let start = self.literals.len();
+        for (role, literal) in ranking {
+            self.roles.push(role);
+            self.literals.push(literal);
+        }
+        self.entries.push(Entry {
+            subject,
+            place,
+            start,
+            conditions: 0,
+            ranked: (self.literals.len() - start) as u32,
+        });
+        Said(self.entries.len() as u32 - 1)
     }
 
     pub fn len(&self) -> usize {
@@ -136,12 +169,25 @@ impl Statements {
         for &literal in conditions {
             when.push(meanings.value(literal)?);
         }
-        for &literal in ranked {
-            ranking.push(meanings.value(literal)?.1);
+        let mut ranks = smallvec::SmallVec::<[ValueSet; 16]>::new();
+        for (&literal, role) in ranked
+            .iter()
+            .zip(&self.roles[entry.start + conditions.len()..])
+        {
+            let value = meanings.value(literal)?.1;
+            ranking.push(value);
+            match (role, ranks.last_mut()) {
+                (Role::Or, Some(rank)) => rank.insert(value),
+                _ => ranks.push(value.into()),
+            }
         }
-        let order = log
-            .check(place.on(place.line), variables.order(var, &ranking))
-            .ok()?;
+        let distinct = ranks.iter().map(ValueSet::len).sum::<usize>() == ranking.len();
+        if let [only] = &ranks[..] {
+            ranks.push(ValueSet::full(variables.size(var)) - only);
+        }
+        let order = (Order::tiers(&ranks).filter(|_| distinct))
+            .map_or_else(|| variables.order(var, &ranking), Ok);
+        let order = log.check(place.on(place.line), order).ok()?;
         let statement = Statement::new(when, order);
         let when = statement.when();
         if when.iter().any(|&(parent, _)| parent == var) {

@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 use super::domain::Domain;
 use super::names::{Mention, Name, Spellings, Usage, group};
 use super::slips::{Evidence, Settled, report_slips};
+use crate::ErrorKind;
 use crate::Few;
 use crate::log::{Log, Place, Stop};
 use crate::spelling::suggest;
@@ -178,7 +179,7 @@ impl Vocabulary {
                     let hint = suggest(text, known.map(|(name, _)| name.text));
                     log.problem(
                         mention.place,
-                        format!("there is no variable `{text}`{hint}"),
+                        ErrorKind::Name.because(format!("there is no variable `{text}`{hint}")),
                     );
                 }
                 continue;

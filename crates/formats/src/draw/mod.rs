@@ -10,7 +10,7 @@ mod svg;
 use std::path::Path;
 
 use crate::limits::{MAX_DRAWN_EDGES, MAX_DRAWN_OUTCOMES, MAX_DRAWN_VARIABLES};
-use crate::{Error, write_atomically};
+use crate::{Error, ErrorKind, write_atomically};
 
 const INK: &str = "#55657a";
 const MARK: &str = "#d4540a";
@@ -71,12 +71,14 @@ impl Picture {
             .extension()
             .map(|extension| extension.to_ascii_lowercase())
         {
-            Some(extension) if extension == "svg" => self.svg().map_err(|e| Error::at(path, e))?,
+            Some(extension) if extension == "svg" => self
+                .svg()
+                .map_err(|e| Error::at(path, ErrorKind::Limit.because(e)))?,
             Some(extension) if extension == "dot" || extension == "gv" => self.dot(),
             _ => {
                 return Err(Error::at(
                     path,
-                    "a picture's extension must be .svg or .dot",
+                    ErrorKind::Format.because("a picture's extension must be .svg or .dot"),
                 ));
             }
         };

@@ -1,5 +1,4 @@
 use std::cell::Cell;
-use std::path::Path;
 
 use cpnet_core::Fraction;
 use ron::extensions::Extensions;
@@ -10,16 +9,11 @@ use crate::data::Collector;
 use crate::draft::{Draft, Holder, Kind, Spelled, in_range};
 use crate::limits::FORMAT_VERSION;
 use crate::log::{Lines, Log, Place, Stop};
-use crate::{Format, file};
+use crate::source::Contents;
+use crate::{ErrorKind, Format};
 
-pub fn read(
-    draft: &mut Draft,
-    path: &Path,
-    format: Format,
-    file: Place,
-    log: &mut Log,
-) -> Result<(), Stop> {
-    let text = log.check(file, file::read_text(path))?;
+pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -> Result<(), Stop> {
+    let (format, text) = (contents.format, contents.into_text());
     let (contents, places) = (parse(&text, format, file, log)?, Places::new(file, &text));
     let (kind, fields) = match &*contents.kind.0 {
         "cp-net" => (Kind::CpNet, &["tables"][..]),
@@ -28,7 +22,7 @@ pub fn read(
         other => {
             let cause =
                 format!("expected the kind `cp-net`, `pcp-net` or `profile`, but found `{other}`");
-            return Err(log.problem(places.of(&contents.kind), cause));
+            return Err(log.problem(places.of(&contents.kind), ErrorKind::Format.because(cause)));
         }
     };
     only(&contents, fields, places.of(&contents.kind), log)?;
@@ -83,18 +77,20 @@ pub fn read(
 
 pub fn read_pairs(
     pairs: &mut Collector,
-    path: &Path,
-    format: Format,
+    contents: Contents,
     file: Place,
     log: &mut Log,
 ) -> Result<(), Stop> {
-    let text = log.check(file, file::read_text(path))?;
+    let (format, text) = (contents.format, contents.into_text());
     let (contents, places) = (parse(&text, format, file, log)?, Places::new(file, &text));
     let place = places.of(&contents.kind);
     if contents.kind.0 != "pairs" {
         return Err(log.problem(
             place,
-            format!("expected the kind `pairs`, but found `{}`", contents.kind.0),
+            ErrorKind::Format.because(format!(
+                "expected the kind `pairs`, but found `{}`",
+                contents.kind.0
+            )),
         ));
     }
     only(&contents, &["pairs"], place, log)?;
@@ -130,9 +126,7 @@ fn parse<'a>(text: &'a str, format: Format, file: Place, log: &mut Log) -> Resul
     };
     match version {
         Some(version) if version != FORMAT_VERSION => Err(log.problem(
-            file,
-            format!("the file has format version {version}, and this cpnet reads version {FORMAT_VERSION}"),
-        )),
+            file, ErrorKind::Format.because(format!("the file has format version {version}, and this cpnet reads version {FORMAT_VERSION}")))),
         _ => parsed.map_err(|(line, cause)| log.problem(file.on(line as u32), cause)),
     }
 }

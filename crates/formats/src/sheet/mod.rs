@@ -5,11 +5,10 @@ mod text;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
-use std::path::Path;
-
 use crate::log::{Log, Place, Stop, column_letters};
+use crate::source::Contents;
 use crate::spelling::{fold, is_slip};
-use crate::{Format, file, syntax};
+use crate::{ErrorKind, Format, syntax};
 
 pub use rows::Line;
 use rows::Rows;
@@ -40,22 +39,21 @@ impl Sheet {
     /// Opens a table with the first of `finders` that finds a header.
     /// `expected` describes the header, for when there is none.
     pub fn open(
-        path: &Path,
+        contents: Contents,
         file: Place,
         finders: &[FindHeader],
         expected: &str,
         log: &mut Log,
     ) -> Result<Self, Stop> {
-        let found = match Format::named(path) {
+        let found = match contents.format {
             #[cfg(feature = "xlsx")]
-            Ok(Format::Xlsx) => {
-                workbook::open(log.check(file, file::read_bytes(path))?, file, finders, log)?
-            }
+            Format::Xlsx => workbook::open(&contents.bytes, file, finders, log)?,
             #[cfg(not(feature = "xlsx"))]
-            Ok(Format::Xlsx) => {
-                return Err(log.problem(file, "workbooks need cpnet-formats' feature `xlsx`"));
+            Format::Xlsx => {
+                let cause = "workbooks need cpnet-formats' feature `xlsx`";
+                return Err(log.problem(file, ErrorKind::Format.because(cause)));
             }
-            _ => text::open(log.check(file, file::read_text(path))?, file, finders, log)?,
+            _ => text::open(contents.into_text(), file, finders, log)?,
         };
         found.ok_or_else(|| log.problem(file, format!("found no header; expected {expected}")))
     }
@@ -88,7 +86,7 @@ impl Sheet {
                 result = Err(log.problem(place, format!("there are two columns `{header}`")));
             } else if let Some(name) = meant.next() {
                 let cause = format!("unknown column `{header}`; did you mean `{name}`?");
-                result = Err(log.problem(place, cause));
+                result = Err(log.problem(place, ErrorKind::Doubt.because(cause)));
             } else {
                 let hint =
                     if is_people(&folded[column]) && folded.iter().all(|name| name != "agent") {

@@ -80,11 +80,12 @@ pub fn open(
 }
 
 impl Text {
-    /// Gives the rows to `visit`, some at a time. A second thread splits the next ones meanwhile.
+    /// Gives the rows to `visit`, some at a time. Where there are threads, a second one splits
+    /// the next ones meanwhile.
     pub fn batches(&self, mut visit: impl FnMut(Rows) -> Result<(), Stop>) -> Result<(), Stop> {
         let mut records = Records::new(&self.text, self.start, self.separator);
         let mut batches = std::iter::from_fn(move || records.batch());
-        if self.text.len() <= 4 * BATCH {
+        if self.text.len() <= 4 * BATCH || cfg!(target_family = "wasm") {
             return batches.try_for_each(visit);
         }
         thread::scope(|scope| {

@@ -6,20 +6,22 @@ use std::io::Cursor;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::{Body, FindHeader, Rows, SAMPLE_ROWS, Sheet, column_names, folded};
+use crate::ErrorKind;
+use crate::error::Cause;
 use crate::file::too_large;
 use crate::limits::{MAX_FILE_BYTES, MAX_WORKSHEET_CELLS};
 use crate::log::{Log, Place, Stop};
 
-type Workbook = Xlsx<Cursor<Vec<u8>>>;
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// Opens the one visible worksheet that has a header.
 pub fn open(
-    bytes: Vec<u8>,
+    bytes: &[u8],
     file: Place,
     finders: &[FindHeader],
     log: &mut Log,
 ) -> Result<Option<Sheet>, Stop> {
-    let archive = zip::ZipArchive::new(Cursor::new(&bytes)).ok();
+    let archive = zip::ZipArchive::new(Cursor::new(bytes)).ok();
     if archive.and_then(|zip| zip.decompressed_size()) > Some(MAX_FILE_BYTES.into()) {
         return Err(log.problem(file, too_large()));
     }
@@ -85,7 +87,7 @@ struct Grid {
 }
 
 impl Grid {
-    fn read(workbook: &mut Workbook, name: &str) -> Result<Self, String> {
+    fn read(workbook: &mut Workbook, name: &str) -> Result<Self, Cause> {
         let mut grid = Self::default();
         let merges = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
         let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
@@ -117,17 +119,17 @@ impl Grid {
         Ok(grid)
     }
 
-    fn set(&mut self, (row, column): (u32, u32), text: String) -> Result<(), String> {
+    fn set(&mut self, (row, column): (u32, u32), text: String) -> Result<(), Cause> {
         let row = self.rows.entry(row).or_default();
         let last = row.last_key_value().map_or(0, |cell| *cell.0);
         self.cells += column.saturating_sub(last).max(1) as usize;
         self.bytes += text.len() as u64;
         if self.bytes > MAX_FILE_BYTES {
-            return Err(too_large().to_string());
+            return Err(too_large());
         } else if self.cells > MAX_WORKSHEET_CELLS {
-            return Err(format!(
+            return Err(ErrorKind::Limit.because(format!(
                 "a worksheet has more than {MAX_WORKSHEET_CELLS} cells, which is the limit"
-            ));
+            )));
         }
         row.insert(column, text);
         Ok(())

@@ -1,17 +1,17 @@
-use std::path::Path;
-
 use super::memo::Memo;
 use super::{COLUMNS, is_totals_label};
+use crate::ErrorKind;
 use crate::draft::{Draft, Holder, Kind, Said, Spelled, Weight, in_range};
 use crate::log::{Log, Place, Stop};
 use crate::sheet::{Line, Sheet};
+use crate::source::Contents;
 use crate::spelling::is_slip;
 use crate::syntax;
 
 const EXPECTED: &str = "the columns `variable`, `when` and `prefer`";
 
-pub fn read(draft: &mut Draft, path: &Path, file: Place, log: &mut Log) -> Result<(), Stop> {
-    let sheet = Sheet::open(path, file, &[find_header], EXPECTED, log)?;
+pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -> Result<(), Stop> {
+    let sheet = Sheet::open(contents, file, &[find_header], EXPECTED, log)?;
     let [agent, weight, variable, when, prefer, probability, values] =
         sheet.columns(COLUMNS, |_| false, log)?;
     let kind = match (agent, weight, probability) {
@@ -200,7 +200,8 @@ impl Reader {
         if alone && is_totals_label(agent) {
             return Err(log.problem(
                 place,
-                "this looks like a row of totals, not an agent; remove it",
+                ErrorKind::Doubt
+                    .because("this looks like a row of totals, not an agent; remove it"),
             ));
         }
         if !agent.is_empty() {
@@ -242,7 +243,7 @@ impl Reader {
         if percent != text.ends_with('%') {
             let cause =
                 format!("of this weight and the one on line {line}, only one is a percentage");
-            log.problem(place, cause);
+            log.problem(place, ErrorKind::Doubt.because(cause));
         }
         draft.agents.weight(number, place, log)
     }
@@ -282,8 +283,8 @@ impl Reader {
         }
         let probability = probability.and_then(|_| {
             let chance = match line.cell(probability) {
-                "" => Err("the probability is missing".to_owned()),
-                text => syntax::number(text).and_then(|n| in_range(n).map_err(|e| e.to_string())),
+                "" => Err("the probability is missing".into()),
+                text => syntax::number(text).map_err(Into::into).and_then(in_range),
             };
             let place = at(probability);
             Some((log.check(place, chance).ok()?, place))

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{COLUMNS, is_totals_label};
 use crate::listing::{self, Entry, Escaped};
 use crate::syntax::{quote, quote_alone};
-use crate::{Format, Model, sheet};
+use crate::{ErrorKind, Format, Model, sheet};
 
 pub fn write(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<()> {
     let variables = model.variables();
@@ -36,7 +36,8 @@ pub fn write(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<(
         }
         Model::PcpNet(net) => {
             let too_many = |cause| {
-                io::Error::other(format!("{cause}; .ron and .json keep summed tables small"))
+                ErrorKind::Limit
+                    .because(format!("{cause}; .ron and .json keep summed tables small"))
             };
             net.row_count()
                 .map_err(|cause| too_many(cause.to_string()))?;

@@ -1,23 +1,19 @@
 //! Reads a dominance query.
 
-use std::path::Path;
-
 use roxmltree::Node;
 
 use super::source::{Source, children, parse, tag, text_of};
 use crate::data::Collector;
-use crate::file;
 use crate::log::{Log, Place, Stop};
 
 pub fn read_query(
     pair: &mut Collector,
-    path: &Path,
+    text: &str,
     file: Place,
     log: &mut Log,
 ) -> Result<(), Stop> {
-    let text = log.check(file, file::read_text(path))?;
-    let document = parse(&text, file, log)?;
-    let mut source = Source::new(file, &text, log);
+    let document = parse(text, file, log)?;
+    let mut source = Source::new(file, text, log);
     let root = document.root_element();
     if tag(root) != "PREFERENCE-QUERY" {
         return Err(source.problem(

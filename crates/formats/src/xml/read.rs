@@ -1,24 +1,21 @@
 //! Reads a net.
 
-use std::path::Path;
-
 use cpnet_core::limits::MAX_VALUES;
 use roxmltree::Node;
 
 use super::source::{Source, children, parse, tag, text_of};
 use super::split;
+use crate::Few;
 use crate::draft::{Draft, Holder, Kind, Spelled};
 use crate::log::{Log, Place, Stop};
-use crate::{Few, file};
 
-pub fn read(draft: &mut Draft, path: &Path, file: Place, log: &mut Log) -> Result<(), Stop> {
-    let text = log.check(file, file::read_text(path))?;
-    let document = parse(&text, file, log)?;
+pub fn read(draft: &mut Draft, text: &str, file: Place, log: &mut Log) -> Result<(), Stop> {
+    let document = parse(text, file, log)?;
     let holder = draft.holds(Kind::CpNet, log)?;
     let mut reader = Reader {
         draft,
         holder,
-        source: Source::new(file, &text, log),
+        source: Source::new(file, text, log),
     };
     let root = document.root_element();
     match tag(root) {

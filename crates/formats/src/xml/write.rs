@@ -7,6 +7,7 @@ use cpnet_core::{CpNet, Pair, Var, Variables};
 use quick_xml::escape::escape;
 
 use super::split;
+use crate::ErrorKind;
 use crate::listing::{self, Entry, Escaped};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
@@ -152,7 +153,6 @@ fn check_cut(parts: [&str; 2], sign: char, known: impl Fn(&str, &str) -> bool) -
 }
 
 fn lossy(text: &str) -> io::Error {
-    io::Error::other(format!(
-        "XML would not read {text:?} back unchanged; use .ron, .json or .csv"
-    ))
+    let cause = format!("XML would not read {text:?} back unchanged; use .ron, .json or .csv");
+    ErrorKind::Lossy.because(cause).into()
 }

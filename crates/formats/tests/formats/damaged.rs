@@ -6,7 +6,8 @@ use proptest::sample::{Index, select};
 
 use crate::{File, testdata};
 
-const SAMPLES: [&str; 15] = [
+const SAMPLES: [&str; 16] = [
+    "voting/mascot.toi",
     "retreat.csv",
     "guests.csv",
     "merged.xlsx",
@@ -24,7 +25,10 @@ const SAMPLES: [&str; 15] = [
     "pairs.dat",
 ];
 
-const SPLINTERS: [&[u8]; 16] = [
+const SPLINTERS: [&[u8]; 19] = [
+    b"{",
+    b"}",
+    b"#",
     b"",
     b"\"",
     b",",

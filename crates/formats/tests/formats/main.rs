@@ -1,5 +1,6 @@
 //! Every reader and writer, through files.
 
+mod ballots;
 mod damaged;
 mod data;
 mod phrases;
@@ -8,6 +9,7 @@ mod problems;
 mod released;
 mod round_trips;
 mod saved_forms;
+mod sources;
 
 use std::path::{Path, PathBuf};
 
