@@ -1,5 +1,6 @@
 //! What a query gives.
 
+use cpnet_core::prose::{join, list};
 use cpnet_core::{Exhausted, Flip, Value, ValueSet, Var, Variables};
 
 /// Whether one outcome dominates another.
@@ -34,6 +35,16 @@ impl Answer {
             Self::Unknown(cause) => Verdict::Unknown(*cause),
         }
     }
+}
+
+/// An [`Answer`] whose sequence is as short as could be found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shortest {
+    /// The answer.
+    pub answer: Answer,
+    /// Whether the search ended within its budget, so that no shorter sequence exists.
+    pub proven: bool,
 }
 
 /// Why no improving flips lead from the worse outcome to the better.
@@ -86,15 +97,15 @@ impl Reason {
                     Obstacle::Table => "no statements lead there".to_owned(),
                     Obstacle::Parents(parents) => {
                         let held = parents.iter().map(|(parent, values)| {
-                            let values = list(values.iter().map(|held| value(*parent, held)), "or");
+                            let values = join(values.iter().map(|held| value(*parent, held)), "or");
                             format!("{} can only be {values}", name(parent))
                         });
-                        format!("on the way {}", list(held, "and"))
+                        format!("on the way {}", join(held, "and"))
                     }
                     Obstacle::Timing(parents) => {
                         format!(
                             "{} cannot change in the order that this needs",
-                            list(parents.iter().map(name), "and")
+                            join(parents.iter().map(name), "and")
                         )
                     }
                 };
@@ -107,7 +118,7 @@ impl Reason {
             }
             Self::Conflict(vars) => format!(
                 "no order of flips brings {}, and all that {} on, to the values of the better outcome",
-                list(vars.iter().map(name), "and"),
+                list(vars.iter().map(name)),
                 if vars.len() == 1 {
                     "it depends"
                 } else {
@@ -115,16 +126,5 @@ impl Reason {
                 },
             ),
         }
-    }
-}
-
-/// "a", "a and b", "a, b and c".
-fn list(items: impl Iterator<Item = String>, conjunction: &str) -> String {
-    let mut items: Vec<String> = items.collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() {
-        last
-    } else {
-        format!("{} {conjunction} {last}", items.join(", "))
     }
 }

@@ -30,3 +30,16 @@ pub(crate) fn within<T>(
     let result = work(&mut share);
     (result, meter.spend(share.spent()))
 }
+
+/// Gives some work at most so many steps of `meter`. That it needs more of them, or more memory, is
+/// no failure of the whole.
+pub(crate) fn attempt<T>(
+    steps: u64,
+    meter: &mut Meter,
+    work: impl FnOnce(&mut Meter) -> Result<T, Exhausted>,
+) -> Result<Option<T>, Exhausted> {
+    match within(capped(meter.remaining(), steps), meter, work) {
+        (Err(Exhausted::Steps | Exhausted::Memory), left) => left.map(|()| None),
+        (result, _) => result.map(Some),
+    }
+}

@@ -12,6 +12,7 @@ use crate::part::{Member, Part};
 const SLICE: u32 = 1 << 13;
 
 const STEPS_PER_PROPAGATION: u64 = 16;
+pub(crate) const STEPS_PER_CLAUSE: u64 = 16;
 
 /// About what the solver holds for a clause or a variable.
 const BYTES_PER_ITEM: usize = 128;
@@ -63,8 +64,7 @@ impl Cnf {
             self.solver.cb().0.set(slice);
             let result = self.solver.solve_limited(assumptions);
             meter.spend(STEPS_PER_PROPAGATION * (1 + self.solver.num_propagations() - before))?;
-            let clauses = self.solver.num_clauses();
-            meter.hold(BYTES_PER_ITEM * (clauses as usize + self.solver.num_vars() as usize))?;
+            self.fit(meter)?;
             if result != lbool::UNDEF {
                 return Ok(result == lbool::TRUE);
             }
@@ -76,38 +76,60 @@ impl Cnf {
         self.solver.unsat_core_contains_var(assumption.var())
     }
 
+    /// Fails when the clauses take more memory than `meter` allows.
+    pub fn fit(&self, meter: &Meter) -> Result<(), Exhausted> {
+        let items = self.solver.num_clauses() as usize + self.solver.num_vars() as usize;
+        meter.hold(BYTES_PER_ITEM * items)
+    }
+
+    /// So many new literals, of which exactly one holds.
+    pub fn value(&mut self, size: usize) -> Vec<Lit> {
+        // A ladder: `rest` says that the value is this one or a later one.
+        let first = self.literal();
+        let (mut values, mut rest) = (vec![first], !first);
+        for _ in 2..size {
+            let (this, later) = (self.literal(), self.literal());
+            self.add([!rest, this, later]);
+            self.add([rest, !this]);
+            self.add([rest, !later]);
+            self.add([!this, !later]);
+            values.push(this);
+            rest = later;
+        }
+        if size == 1 {
+            self.add([first]);
+        } else {
+            values.push(rest);
+        }
+        values
+    }
+
     /// A literal for each fact of a new outcome of `part`.
     pub fn outcome(&mut self, part: &Part) -> Vec<Lit> {
-        let mut facts = Vec::with_capacity(part.facts());
-        for member in &part.members {
-            // A ladder: `rest` says that the value is this one or a later one.
-            let first = self.literal();
-            let mut rest = !first;
-            facts.push(first);
-            for _ in 2..member.size() {
-                let (this, later) = (self.literal(), self.literal());
-                self.add([!rest, this, later]);
-                self.add([rest, !this]);
-                self.add([rest, !later]);
-                self.add([!this, !later]);
-                facts.push(this);
-                rest = later;
-            }
-            if member.size() == 1 {
-                self.add([first]);
-            } else {
-                facts.push(rest);
-            }
-        }
-        facts
+        let members = part.members.iter();
+        members
+            .flat_map(|member| self.value(member.size()))
+            .collect()
+    }
+
+    /// After a success, whether a literal holds.
+    pub fn holds(&self, literal: Lit) -> bool {
+        self.solver.value_lit(literal) == lbool::TRUE
+    }
+
+    /// After a success, which literal of a [`value`](Self::value) holds.
+    pub fn read_value(&self, values: &[Lit]) -> Value {
+        Value::new(
+            values
+                .iter()
+                .position(|&value| self.holds(value))
+                .unwrap_or(0),
+        )
     }
 
     /// After a success, the values of an outcome.
     pub fn read(&self, part: &Part, outcome: &[Lit]) -> Vec<Value> {
-        let holds = |&fact: &Lit| self.solver.value_lit(fact) == lbool::TRUE;
-        let value = |member: &Member| {
-            Value::new(outcome[member.facts()].iter().position(holds).unwrap_or(0))
-        };
+        let value = |member: &Member| self.read_value(&outcome[member.facts()]);
         part.members.iter().map(value).collect()
     }
 
@@ -121,7 +143,7 @@ impl Cnf {
     ) -> Result<(), Exhausted> {
         for member in &part.members {
             for from in member.domain() {
-                meter.spend((STEPS_PER_PROPAGATION as usize * member.rows.len()) as u64)?;
+                meter.spend(STEPS_PER_CLAUSE * member.rows.len() as u64)?;
                 let ends = |row| member.moves(row, from) | ValueSet::single(from);
                 cover(part, member, ends, |context, ends| {
                     self.add(flip_clause(member, context, from, ends, [now, next]));

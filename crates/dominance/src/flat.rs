@@ -63,6 +63,8 @@ pub(crate) struct Flat<'a> {
     sizes: Vec<u16>,
     parents: Lists,
     children: Lists,
+    /// The entries in the tables that have a later parent.
+    cyclic_entries: usize,
     /// The rows at each position. They may be overwritten between queries.
     pub rows: Vec<Cow<'a, [Order]>>,
 }
@@ -81,7 +83,7 @@ impl<'a> Flat<'a> {
             into.extend(digits.map(|(parent, _, stride)| Link::new(parent.index(), stride)));
         });
         let mut rows: Vec<_> = variables.vars().map(rows_of).collect();
-        let mut vars = shallow_first(variables, &declared);
+        let (mut vars, is_cyclic) = shallow_first(variables, &declared);
         vars.retain(|var| !rows[var.index()].is_empty());
         let mut positions = vec![0; variables.len()];
         for (position, var) in (0..).zip(&vars) {
@@ -94,7 +96,8 @@ impl<'a> Flat<'a> {
                 ..link
             }));
         });
-        Self {
+        let mut net = Self {
+            cyclic_entries: 0,
             sizes: vars.iter().map(|&var| variables.size(var) as u16).collect(),
             rows: vars
                 .iter()
@@ -104,7 +107,12 @@ impl<'a> Flat<'a> {
             parents,
             positions,
             vars,
+        };
+        if is_cyclic {
+            let closing = (0..net.len()).filter(|&x| net.closes_cycle(x));
+            net.cyclic_entries = closing.map(|x| net.rows(x).len() * net.size(x)).sum();
         }
+        net
     }
 
     /// Compiles the net with these tables, which it borrows.
@@ -153,6 +161,16 @@ impl<'a> Flat<'a> {
         &self.rows[x]
     }
 
+    /// The entries in the tables that [close a cycle](Self::closes_cycle).
+    pub fn cyclic_entries(&self) -> usize {
+        self.cyclic_entries
+    }
+
+    /// Whether `x` has a parent that comes after it.
+    pub fn closes_cycle(&self, x: usize) -> bool {
+        self.parents(x).iter().any(|parent| parent.var() > x)
+    }
+
     /// Marks the ancestors of the marked variables, but unmarks and goes no further at those that are
     /// not to `keep`.
     pub fn mark_ancestors(&self, marked: &mut [bool], keep: impl Fn(usize) -> bool) {
@@ -182,6 +200,13 @@ pub(crate) struct Query<'a> {
     pub net: &'a Flat<'a>,
     pub start: &'a [Value],
     pub goal: &'a [Value],
+}
+
+impl Query<'_> {
+    /// The positions at which start and goal differ.
+    pub fn differences(self) -> impl Iterator<Item = usize> {
+        (0..self.start.len()).filter(move |&x| self.start[x] != self.goal[x])
+    }
 }
 
 /// A list of links for each variable, all in one array.
@@ -225,8 +250,8 @@ impl Lists {
 
 /// Kahn's algorithm (1962) with a queue, which sorts by depth. Shallow variables can flip least, so
 /// they are the likeliest to refute a query. Where all that is left waits on a cycle, a variable of
-/// the topmost cycle goes next.
-fn shallow_first(variables: &Variables, parents: &Lists) -> Vec<Var> {
+/// the topmost cycle goes next, and the second result says that this happened.
+fn shallow_first(variables: &Variables, parents: &Lists) -> (Vec<Var>, bool) {
     let children = parents.reversed();
     let mut waiting: Vec<usize> = (0..variables.len()).map(|x| parents.of(x).len()).collect();
     let mut order = Vec::with_capacity(variables.len());
@@ -257,7 +282,7 @@ fn shallow_first(variables: &Variables, parents: &Lists) -> Vec<Var> {
             waiting[child.var()] = waiting[child.var()].saturating_sub(1);
         }
     }
-    order
+    (order, topmost_last.is_some())
 }
 
 /// The strongly connected components, descendants first.

@@ -37,6 +37,7 @@
 //! | To find | Use |
 //! |---|---|
 //! | Many answers, on all cores | [`Solver::answers`], [`Solver::verdicts`] |
+//! | A sequence of the fewest steps | [`Solver::shortest`] |
 //! | Every dominance of a small net | [`Relation`] |
 //! | How much of a profile agrees | [`share`], [`shares`] |
 //! | Whether a cyclic net contradicts itself | [`Solver::consistency`], [`inconsistent_agent`] |
@@ -68,7 +69,7 @@ mod solver;
 mod undominated;
 mod unrolling;
 
-pub use answer::{Answer, Obstacle, Reason, Verdict};
+pub use answer::{Answer, Obstacle, Reason, Shortest, Verdict};
 pub use consistency::{Consistency, ImprovingCycle, inconsistent_agent};
 pub use fixedbitset::FixedBitSet;
 pub use relation::{Relation, TooManyOutcomes};

@@ -12,13 +12,9 @@ struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     fn new(part: &'a Part) -> Self {
-        let sizes = part.members.iter().map(|member| member.size());
-        let strides = sizes.scan(1, |stride, size| {
-            Some(std::mem::replace(stride, *stride * size))
-        });
         Self {
             part,
-            strides: strides.collect(),
+            strides: part.strides(),
         }
     }
 
@@ -30,19 +26,10 @@ impl<'a> Listing<'a> {
             .sum()
     }
 
-    fn outcome(&self, number: usize) -> impl Iterator<Item = Value> {
-        let mut rest = number as u32;
-        self.part.members.iter().map(move |member| {
-            let value = rest % member.size() as u32;
-            rest /= member.size() as u32;
-            Value::new(value as usize)
-        })
-    }
-
     /// Calls `visit` with the number of each outcome that one improving flip leads to.
     fn improve(&self, number: usize, at: &mut Vec<Value>, mut visit: impl FnMut(usize)) {
         at.clear();
-        at.extend(self.outcome(number));
+        at.extend(self.part.outcome(number));
         for ((member, stride), &from) in self.part.members.iter().zip(&self.strides).zip(&*at) {
             let moves = member.moves(member.row(at), from).iter();
             moves.for_each(|to| visit(number - from.index() * stride + to.index() * stride));
@@ -51,7 +38,7 @@ impl<'a> Listing<'a> {
 
     fn outcomes(&self, numbers: impl Iterator<Item = usize>) -> Vec<Vec<Value>> {
         numbers
-            .map(|number| self.outcome(number).collect())
+            .map(|number| self.part.outcome(number).collect())
             .collect()
     }
 }

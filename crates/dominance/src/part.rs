@@ -119,6 +119,39 @@ impl Part {
             .fold(1, |count, member| member.size().saturating_mul(count))
     }
 
+    /// What each member's value adds to the number of an outcome. The first changes fastest.
+    pub fn strides(&self) -> Vec<usize> {
+        let sizes = self.members.iter().map(Member::size);
+        let strides = sizes.scan(1, |stride, size| {
+            Some(std::mem::replace(stride, *stride * size))
+        });
+        strides.collect()
+    }
+
+    /// The outcome with this number.
+    pub fn outcome(&self, number: usize) -> impl Iterator<Item = Value> {
+        let mut rest = number as u32;
+        self.members.iter().map(move |member| {
+            let value = rest % member.size() as u32;
+            rest /= member.size() as u32;
+            Value::new(value as usize)
+        })
+    }
+
+    /// The member that is at this position in the net.
+    pub fn member_at(&self, var: usize) -> Option<usize> {
+        (self.members.binary_search_by_key(&var, |member| member.var)).ok()
+    }
+
+    /// The children of each member.
+    pub fn children(&self) -> Vec<Vec<usize>> {
+        let mut children = vec![Vec::new(); self.members.len()];
+        for (x, member) in self.members.iter().enumerate() {
+            (member.parents.iter()).for_each(|parent| children[parent.var()].push(x));
+        }
+        children
+    }
+
     /// Whether parents come before their children.
     pub fn is_acyclic(&self) -> bool {
         let mut members = self.members.iter().enumerate();
@@ -128,6 +161,18 @@ impl Part {
     /// The net's position and value for a flip of the part.
     pub fn lift(&self, (x, to): Step) -> Step {
         (self.members[x].var, self.members[x].values[to.index()])
+    }
+
+    /// A result of the part by the net's positions and values.
+    pub fn lift_reach(&self, reach: Reach) -> Reach {
+        match reach {
+            Reach::Path(path) => {
+                Reach::Path(path.into_iter().map(|step| self.lift(step)).collect())
+            }
+            Reach::Never(members) => {
+                Reach::Never(members.into_iter().map(|x| self.members[x].var).collect())
+            }
+        }
     }
 
     pub fn facts(&self) -> usize {

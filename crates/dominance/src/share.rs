@@ -2,10 +2,11 @@
 
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cpnet_core::{Budget, Error, Fraction, Outcome, Pair, Profile};
 use rayon::prelude::*;
+use web_time::Instant;
 
 use crate::Verdict;
 use crate::flat::Flat;

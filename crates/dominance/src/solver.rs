@@ -1,14 +1,15 @@
 //! A net that is compiled for queries.
 
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
-use cpnet_core::{Budget, CpNet, Error, Exhausted, Flip, Outcome, Pair};
+use cpnet_core::{Budget, CpNet, Error, Exhausted, Flip, Meter, Outcome, Pair};
 use rayon::prelude::*;
+use web_time::Instant;
 
 use crate::flat::Flat;
 use crate::search::{Finding, Search};
-use crate::{Answer, Reason, Verdict};
+use crate::{Answer, Reason, Shortest, Verdict};
 
 /// A batch is worked off in chunks that take about this long, so that its results keep coming.
 const CHUNK_TIME: Duration = Duration::from_millis(100);
@@ -16,16 +17,17 @@ const CHUNK_TIME: Duration = Duration::from_millis(100);
 /// The queries for each thread in the first chunk, and in the smallest.
 const SMALLEST_CHUNK: usize = 8;
 
-/// Answers questions about one CP-net. Build it once; it can be shared between threads.
+/// Answers questions about one CP-net. Build it once; it can be shared between threads, and a clone
+/// shares what was compiled.
 ///
 /// With a budget in steps, results depend only on the net, the question and the budget.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Solver<'a> {
     pub(crate) net: &'a CpNet,
-    pub(crate) flat: Flat<'a>,
+    pub(crate) flat: Arc<Flat<'a>>,
     pub(crate) budget: Budget,
     /// Buffers that no query is using now.
-    idle: Mutex<Vec<Search>>,
+    idle: Arc<Mutex<Vec<Search>>>,
 }
 
 impl<'a> Solver<'a> {
@@ -34,9 +36,9 @@ impl<'a> Solver<'a> {
         let flat = Flat::of_tables(net.variables(), |var| net.table(var));
         Self {
             net,
-            flat,
+            flat: Arc::new(flat),
             budget: Budget::default(),
-            idle: Mutex::default(),
+            idle: Arc::default(),
         }
     }
 
@@ -74,26 +76,45 @@ impl<'a> Solver<'a> {
         self.batch(pairs, Self::verdict_by)
     }
 
+    /// The [`answer`](Self::answer) with a sequence of the fewest steps. If the budget runs out
+    /// after some sequence has been found, it is the answer with that one.
+    pub fn shortest(&self, better: &Outcome, worse: &Outcome) -> Result<Shortest, Error> {
+        self.with_search(|search| self.shortest_by(search, better, worse))
+    }
+
+    /// The [`shortest`](Self::shortest) for each pair, as in [`answers`](Self::answers).
+    pub fn all_shortest(&self, pairs: &[Pair]) -> impl Iterator<Item = Result<Shortest, Error>> {
+        self.batch(pairs, Self::shortest_by)
+    }
+
     fn answer_by(
         &self,
         search: &mut Search,
         better: &Outcome,
         worse: &Outcome,
     ) -> Result<Answer, Error> {
-        Ok(match self.find(search, better, worse)? {
-            Ok(Finding::Path) => {
-                search.shorten(&self.flat);
-                Answer::Yes(checked(self.net, better, worse, search.flips(&self.flat)))
-            }
-            Ok(Finding::Equal) => Answer::No(Reason::Equal),
-            Ok(Finding::Stuck(x)) => Answer::No(search.why_stuck(&self.flat, x)),
-            Ok(Finding::Conflict(positions)) => {
-                let mut vars: Vec<_> = positions.iter().map(|&x| self.flat.vars()[x]).collect();
-                vars.sort_unstable();
-                Answer::No(Reason::Conflict(vars))
-            }
-            Err(cause) => Answer::Unknown(cause),
-        })
+        let found = self.find(search, better, worse, &mut self.budget.start())?;
+        if found == Ok(Finding::Path) {
+            search.shorten(&self.flat);
+        }
+        Ok(self.evidence(search, better, worse, found))
+    }
+
+    fn shortest_by(
+        &self,
+        search: &mut Search,
+        better: &Outcome,
+        worse: &Outcome,
+    ) -> Result<Shortest, Error> {
+        let meter = &mut self.budget.start();
+        let found = self.find(search, better, worse, meter)?;
+        let mut proven = found.is_ok();
+        if found == Ok(Finding::Path) {
+            search.shorten(&self.flat);
+            proven = search.minimise(&self.flat, meter).is_ok();
+        }
+        let answer = self.evidence(search, better, worse, found);
+        Ok(Shortest { answer, proven })
     }
 
     fn verdict_by(
@@ -102,7 +123,7 @@ impl<'a> Solver<'a> {
         better: &Outcome,
         worse: &Outcome,
     ) -> Result<Verdict, Error> {
-        let verdict = Verdict::of(self.find(search, better, worse)?);
+        let verdict = Verdict::of(self.find(search, better, worse, &mut self.budget.start())?);
         if verdict == Verdict::Yes {
             checked(self.net, better, worse, search.flips(&self.flat));
         }
@@ -114,10 +135,33 @@ impl<'a> Solver<'a> {
         search: &mut Search,
         better: &Outcome,
         worse: &Outcome,
+        meter: &mut Meter,
     ) -> Result<Result<Finding, Exhausted>, Error> {
         self.net.variables().check(better)?;
         self.net.variables().check(worse)?;
-        Ok(search.run(&self.flat, better, worse, &mut self.budget.start()))
+        Ok(search.run(&self.flat, better, worse, meter))
+    }
+
+    fn evidence(
+        &self,
+        search: &Search,
+        better: &Outcome,
+        worse: &Outcome,
+        found: Result<Finding, Exhausted>,
+    ) -> Answer {
+        match found {
+            Ok(Finding::Path) => {
+                Answer::Yes(checked(self.net, better, worse, search.flips(&self.flat)))
+            }
+            Ok(Finding::Equal) => Answer::No(Reason::Equal),
+            Ok(Finding::Stuck(x)) => Answer::No(search.why_stuck(&self.flat, x)),
+            Ok(Finding::Conflict(positions)) => {
+                let mut vars: Vec<_> = positions.iter().map(|&x| self.flat.vars()[x]).collect();
+                vars.sort_unstable();
+                Answer::No(Reason::Conflict(vars))
+            }
+            Err(cause) => Answer::Unknown(cause),
+        }
     }
 
     fn with_search<T>(&self, work: impl FnOnce(&mut Search) -> T) -> T {

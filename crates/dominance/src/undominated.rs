@@ -81,17 +81,17 @@ impl Solver<'_> {
         rule: Rule,
     ) -> impl Iterator<Item = Result<Outcome, OutcomeError>> {
         let order = self.net.graph().order().unwrap_or(self.flat.vars());
-        let mut knot = None;
+        let mut constraints = None;
         let mut next = move || -> Result<_, OutcomeError> {
             let meter = &mut self.budget.start();
-            let knot = match &mut knot {
-                Some(knot) => knot,
+            let constraints = match &mut constraints {
+                Some(constraints) => constraints,
                 None => {
                     self.net.variables().check_given(given)?;
-                    knot.insert(Knot::new(self, given, rule, meter)?)
+                    constraints.insert(Constraints::new(self, given, rule, meter)?)
                 }
             };
-            Ok(knot.next(self, meter)?)
+            Ok(constraints.next(self, meter)?)
         };
         let settings = std::iter::from_fn(move || next().transpose());
         settings.flat_map(move |setting| {
@@ -122,13 +122,13 @@ pub(crate) fn until_error<T, E>(
 }
 
 /// The cycles of a net and their ancestors, as a SAT problem whose models are their stable values.
-struct Knot {
+struct Constraints {
     part: Part,
     cnf: Cnf,
     facts: Vec<Lit>,
 }
 
-impl Knot {
+impl Constraints {
     fn new(
         solver: &Solver,
         given: &Given,
@@ -137,8 +137,7 @@ impl Knot {
     ) -> Result<Self, Exhausted> {
         let net = &solver.flat;
         let fixed = |x: usize| given.get(net.vars()[x]);
-        let closes_cycle = |x| net.parents(x).iter().any(|parent| parent.var() > x);
-        let mut marked: Vec<bool> = (0..net.len()).map(closes_cycle).collect();
+        let mut marked: Vec<bool> = (0..net.len()).map(|x| net.closes_cycle(x)).collect();
         net.mark_ancestors(&mut marked, |x| fixed(x).is_none());
         let vars: Vec<usize> = (0..net.len()).filter(|&x| marked[x]).collect();
         let alive = |x| fixed(x).map_or(ValueSet::full(net.size(x)), ValueSet::single);

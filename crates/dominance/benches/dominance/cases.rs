@@ -9,6 +9,8 @@ use cpnet_core::{
 };
 use cpnet_generate::{Generator, QueryKind, Shape, Spec, query};
 
+use crate::structured::Structure;
+
 /// Uniform nets have at most this many variables, since their counts grow costly.
 const MAX_UNIFORM: usize = 200;
 
@@ -18,6 +20,8 @@ const WINDOW_SLACK: usize = 3;
 /// A net with some queries, each named by its kind.
 pub struct Case {
     pub family: String,
+    /// The size by which it is reported, if its family has a line for each.
+    pub size: Option<usize>,
     pub net: CpNet,
     pub queries: Vec<(String, Pair)>,
 }
@@ -44,6 +48,12 @@ enum Kind {
 /// The cells: every combination of these lists.
 #[derive(Args)]
 pub struct Families {
+    /// Takes these families with structure, or all of them, in place of random nets.
+    #[arg(long, value_delimiter = ',', num_args = 0..)]
+    pub structured: Option<Vec<Structure>>,
+    /// Their sizes, in place of each family's usual ones.
+    #[arg(long, value_delimiter = ',')]
+    sizes: Option<Vec<usize>>,
     /// The shapes of the graphs.
     #[arg(
         long,
@@ -53,7 +63,7 @@ pub struct Families {
     families: Vec<Family>,
     /// The numbers of variables. Uniform nets stop at 200.
     #[arg(long, value_delimiter = ',', default_value = "10,100,1000")]
-    pub variables: Vec<usize>,
+    variables: Vec<usize>,
     /// The bounds on a variable's parents.
     #[arg(long, value_delimiter = ',', default_value = "2,3")]
     parents: Vec<usize>,
@@ -75,10 +85,41 @@ pub struct Families {
 }
 
 impl Families {
-    pub fn draw(&self) -> Result<Vec<Case>> {
+    /// The cases, or only the smallest if `quick`.
+    pub fn draw(&self, quick: bool) -> Result<Vec<Case>> {
+        match &self.structured {
+            Some(families) if families.is_empty() => {
+                Ok(self.with_structure(Structure::value_variants(), quick))
+            }
+            Some(families) => Ok(self.with_structure(families, quick)),
+            None => self.random(if quick { &[10] } else { &self.variables }),
+        }
+    }
+
+    /// Two queries for each net that is asked for: on the family's threshold, and beyond it.
+    fn with_structure(&self, families: &[Structure], quick: bool) -> Vec<Case> {
+        let mut cases = Vec::new();
+        for family in families {
+            let sizes = self.sizes.as_deref().unwrap_or(family.sizes());
+            for &size in if quick { &sizes[..1] } else { sizes } {
+                for trial in 0..2 * self.nets as u64 {
+                    let (net, pair) = family.draw(size, trial % 2 == 1, &mut rng(self.seed, trial));
+                    cases.push(Case {
+                        family: format!("{family:?}"),
+                        size: Some(size),
+                        net,
+                        queries: vec![(String::new(), pair)],
+                    });
+                }
+            }
+        }
+        cases
+    }
+
+    fn random(&self, sizes: &[usize]) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for &values in &self.values {
-            for &variables in &self.variables {
+            for &variables in sizes {
                 for &max_parents in &self.parents {
                     for &family in &self.families {
                         let (shape, variables) = match family {
@@ -121,6 +162,7 @@ impl Families {
         }
         Ok(Case {
             family: format!("{family:?}"),
+            size: None,
             net,
             queries,
         })
@@ -201,6 +243,7 @@ fn parse(line: &str) -> Result<Case> {
     };
     Ok(Case {
         family: "File".to_owned(),
+        size: None,
         net: CpNet::new(variables, tables)?,
         queries: vec![("File".to_owned(), pair)],
     })

@@ -5,96 +5,123 @@ use std::fmt::{Error, Write};
 use cpnet_core::{CpNet, Pair, Value, Var};
 
 /// Latches `s` hold the outcome in binary, starting at the worse one. In one step each variable, in
-/// topological order, takes the value on its inputs `i` if that is an improvement, which gives the
-/// next outcome `n`. The output rises at the better outcome.
+/// declared order, takes the value on its inputs `i` if that is an improvement, which gives the
+/// next outcome. The output rises at the better outcome.
 pub fn blif(net: &CpNet, pair: &Pair) -> Result<String, Error> {
     let variables = net.variables();
-    let bits = |var| 0..variables.size(var).next_power_of_two().ilog2();
-    let wires = |kind: char, var: Var| -> String {
-        bits(var)
-            .map(|bit| format!(" {kind}{}_{bit}", var.index()))
-            .collect()
+    let mut circuit = Circuit {
+        net,
+        text: String::new(),
+        current: variables.vars().map(|_| "s".to_owned()).collect(),
     };
-    let code = |(var, value): (Var, Value)| -> String {
-        bits(var)
-            .map(|bit| {
-                if value.index() >> bit & 1 == 1 {
-                    '1'
-                } else {
-                    '0'
-                }
-            })
-            .collect()
-    };
-    let all = |kind| -> String { variables.vars().map(|var| wires(kind, var)).collect() };
-    let mut text = format!(".model dominance\n.inputs{}\n.outputs goal\n", all('i'));
-    for (var, table) in variables.vars().zip(net.tables()) {
-        let (x, values) = (var.index(), Value::range(variables.size(var)));
-        let parents: String = table
-            .parents()
-            .iter()
-            .map(|&parent| wires('n', parent))
-            .collect();
-        let (mut cases, mut deciders) = (Vec::new(), String::new());
-        // One signal for each two values says which of them the parents' row prefers.
-        for (a, b) in values
-            .clone()
-            .flat_map(|a| values.clone().take(a.index()).map(move |b| (a, b)))
-        {
-            let decider = format!(" p{x}_{}_{}", a.index(), b.index());
-            let rows: Vec<_> = table
-                .iter()
-                .filter(|(_, order)| order.prefers(a, b))
-                .collect();
-            writeln!(
-                text,
-                ".names{}{decider}",
-                if rows.is_empty() { "" } else { &parents }
-            )?;
-            for (row, _) in rows {
-                writeln!(
-                    text,
-                    "{} 1",
-                    table.parents().context(row).map(code).collect::<String>()
-                )?;
-            }
-            deciders += &decider;
-            cases.push([(b, a, '1'), (a, b, '0')]);
-        }
-        writeln!(
-            text,
-            ".names{}{}{deciders} f{x}",
-            wires('s', var),
-            wires('i', var)
-        )?;
-        for (index, case) in cases.iter().enumerate() {
-            let (before, after) = ("-".repeat(index), "-".repeat(cases.len() - index - 1));
-            for &(from, to, decided) in case {
-                writeln!(
-                    text,
-                    "{}{}{before}{decided}{after} 1",
-                    code((var, from)),
-                    code((var, to))
-                )?;
-            }
-        }
-        for bit in bits(var) {
-            writeln!(
-                text,
-                ".names f{x} i{x}_{bit} s{x}_{bit} n{x}_{bit}\n11- 1\n0-1 1"
-            )?;
-            writeln!(
-                text,
-                ".latch n{x}_{bit} s{x}_{bit} {}",
-                pair.worse[var].index() >> bit & 1
-            )?;
+    let all = |kind| -> String { (variables.vars().map(|var| circuit.wires(kind, var))).collect() };
+    let goal: String = pair.better.iter().map(|held| circuit.code(held)).collect();
+    circuit.text = format!(
+        ".model dominance\n.inputs{}\n.outputs goal\n.names{} goal\n{goal} 1\n",
+        all("i"),
+        all("s")
+    );
+    for var in variables.vars() {
+        circuit.flip(var)?;
+    }
+    for (var, value) in &pair.worse {
+        for bit in circuit.bits(var) {
+            let (x, last) = (var.index(), &circuit.current[var.index()]);
+            let first = value.index() >> bit & 1;
+            writeln!(circuit.text, ".latch {last}{x}_{bit} s{x}_{bit} {first}")?;
         }
     }
-    writeln!(
-        text,
-        ".names{} goal\n{} 1\n.end",
-        all('s'),
-        pair.better.iter().map(code).collect::<String>()
-    )?;
-    Ok(text)
+    Ok(circuit.text + ".end\n")
+}
+
+struct Circuit<'a> {
+    net: &'a CpNet,
+    text: String,
+    /// The kind of the wires that hold each variable's value at this point of the step.
+    current: Vec<String>,
+}
+
+impl Circuit<'_> {
+    fn bits(&self, var: Var) -> std::ops::Range<u32> {
+        0..self.net.variables().size(var).next_power_of_two().ilog2()
+    }
+
+    fn wires(&self, kind: &str, var: Var) -> String {
+        let wire = |bit| format!(" {kind}{}_{bit}", var.index());
+        self.bits(var).map(wire).collect()
+    }
+
+    fn held(&self, var: Var) -> String {
+        self.wires(&self.current[var.index()], var)
+    }
+
+    fn code(&self, (var, value): (Var, Value)) -> String {
+        let digit = |bit| ['0', '1'][value.index() >> bit & 1];
+        self.bits(var).map(digit).collect()
+    }
+
+    /// A signal that holds where its inputs match one of the patterns.
+    fn define(&mut self, name: &str, inputs: &str, patterns: &[String]) -> Result<(), Error> {
+        let inputs = if patterns.is_empty() { "" } else { inputs };
+        writeln!(self.text, ".names{inputs} {name}")?;
+        (patterns.iter()).try_for_each(|pattern| writeln!(self.text, "{pattern} 1"))
+    }
+
+    /// Lets a variable take its `inputs` where `signal` holds, on new wires of this `kind`.
+    fn switch(&mut self, var: Var, signal: &str, inputs: &str, kind: String) -> Result<(), Error> {
+        let (x, old) = (var.index(), &self.current[var.index()]);
+        for bit in self.bits(var) {
+            let wires = format!("{inputs}{x}_{bit} {old}{x}_{bit} {kind}{x}_{bit}");
+            writeln!(self.text, ".names {signal} {wires}\n11- 1\n0-1 1")?;
+        }
+        self.current[x] = kind;
+        Ok(())
+    }
+
+    /// A variable's turn. The signal `f` says that it flips.
+    fn flip(&mut self, var: Var) -> Result<(), Error> {
+        let (x, table) = (var.index(), self.net.table(var));
+        let parents: String = table.parents().iter().map(|&y| self.held(y)).collect();
+        let values = Value::range(self.net.variables().size(var));
+        let is_complete = table
+            .incomplete_row(self.net.variables().size(var))
+            .is_none();
+        let mut cases = Vec::new();
+        // A signal for two values says whether the parents' row prefers the first. In a complete
+        // table it serves for both directions.
+        for (a, b) in (values.clone()).flat_map(|a| values.clone().map(move |b| (a, b))) {
+            let rows = table.iter().filter(|(_, order)| order.prefers(a, b));
+            let code = |(row, _)| {
+                table
+                    .parents()
+                    .context(row)
+                    .map(|at| self.code(at))
+                    .collect()
+            };
+            let rows: Vec<String> = rows.map(code).collect();
+            if if is_complete { a <= b } else { rows.is_empty() } {
+                continue;
+            }
+            let decider = format!("p{x}_{}_{}", a.index(), b.index());
+            self.define(&decider, &parents, &rows)?;
+            let [a, b] = [a, b].map(|value| self.code((var, value)));
+            let mut patterns = vec![format!("{b}{a}1")];
+            patterns.extend(is_complete.then(|| format!("{a}{b}0")));
+            let inputs = format!("{}{} {decider}", self.held(var), self.wires("i", var));
+            self.define(&format!("c{decider}"), &inputs, &patterns)?;
+            cases.push(format!("c{decider}"));
+        }
+        self.any(&format!("f{x}"), &cases)?;
+        self.switch(var, &format!("f{x}"), "i", "n".to_owned())
+    }
+
+    fn any(&mut self, name: &str, signals: &[String]) -> Result<(), Error> {
+        match signals.len() {
+            0 => writeln!(self.text, ".names {name}"),
+            count => {
+                let (inputs, none) = (signals.join(" "), "0".repeat(count));
+                writeln!(self.text, ".names {inputs} {name}\n{none} 0")
+            }
+        }
+    }
 }

@@ -5,6 +5,7 @@ mod cases;
 mod circuit;
 mod report;
 mod solvers;
+mod structured;
 
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,12 @@ struct Options {
     /// Leaves out ABC, which otherwise runs if it is installed.
     #[arg(long)]
     no_abc: bool,
+    /// Adds a plain breadth-first search.
+    #[arg(long)]
+    plain: bool,
+    /// Asks cpnet for a shortest sequence, and counts one that is not proven as open.
+    #[arg(long)]
+    shortest: bool,
     /// Adds a solver, as NAME=COMMAND. The shell command reads one query on standard input and
     /// prints `yes`, `no` or `unknown`, and then, if it times itself, the seconds.
     #[arg(long, value_name = "NAME=COMMAND")]
@@ -49,17 +56,17 @@ struct Options {
 }
 
 fn main() -> Result<()> {
-    let mut options = Options::parse();
-    if options.quick {
-        options.families.variables = vec![10];
-    }
+    let options = Options::parse();
     let abc = if options.no_abc {
         None
     } else {
         Contender::abc()
     };
-    let mut contenders = vec![Contender::Library];
+    let mut contenders = vec![Contender::Library {
+        shortest: options.shortest,
+    }];
     contenders.extend(abc.clone());
+    contenders.extend(options.plain.then_some(Contender::Plain));
     for solver in &options.solver {
         let (name, command) = solver
             .split_once('=')
@@ -71,7 +78,7 @@ fn main() -> Result<()> {
     }
     let cases = match &options.input {
         Some(path) => cases::read(path)?,
-        None => options.families.draw()?,
+        None => options.families.draw(options.quick)?,
     };
     let rows = run(&cases, &contenders, options.limit)?;
     let names: Vec<&str> = contenders.iter().map(Contender::name).collect();

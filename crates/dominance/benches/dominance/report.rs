@@ -31,14 +31,19 @@ impl Row<'_> {
     }
 
     /// The groups that it counts in, each with a key to sort by.
-    fn groups(&self) -> [((bool, u8, usize), String); 4] {
+    fn groups(&self) -> Vec<((bool, u8, usize), String)> {
         let variables = self.case.net.variables();
         let (wide, count) = (!variables.is_binary(), variables.len());
         let domains = if wide { "Wider" } else { "Binary" };
         let answer = self
             .answer()
             .map_or("open".to_owned(), |answer| answer.to_string());
-        [
+        if let Some(size) = self.case.size {
+            // The padding sorts the sizes, and Markdown drops it.
+            let line = format!("{} {size:4}, {answer}", self.case.family);
+            return vec![((false, 0, 0), line), ((true, 0, 0), "**All**".to_owned())];
+        }
+        vec![
             (
                 (wide, 0, count),
                 format!("{domains}, {count} variables, {answer}"),

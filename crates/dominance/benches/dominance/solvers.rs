@@ -1,5 +1,6 @@
 //! The solvers, each timed on one core.
 
+use std::collections::VecDeque;
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -10,13 +11,15 @@ use cpnet_core::{Budget, CpNet, Pair};
 use cpnet_dominance::{Solver, Verdict};
 use cpnet_formats::Model;
 use cpu_time::ThreadTime;
+use rustc_hash::FxHashSet;
 
 use crate::cases::{Case, spell};
 use crate::circuit::blif;
 
 #[derive(Clone)]
 pub enum Contender {
-    Library,
+    Library { shortest: bool },
+    Plain,
     Abc(&'static str),
     Command { name: String, command: String },
 }
@@ -48,7 +51,8 @@ impl Contender {
 
     pub fn name(&self) -> &str {
         match self {
-            Self::Library => "cpnet",
+            Self::Library { .. } => "cpnet",
+            Self::Plain => "Search",
             Self::Abc(_) => "ABC",
             Self::Command { name, .. } => name,
         }
@@ -56,7 +60,8 @@ impl Contender {
 
     pub fn run(&self, net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
         let run = match self {
-            Self::Library => library(net, pair, limit)?,
+            Self::Library { shortest } => library(net, pair, *shortest, limit)?,
+            Self::Plain => plain(net, pair, limit),
             Self::Abc(program) => abc(program, net, pair, limit)?,
             Self::Command { command, .. } => other(command, net, pair, limit)?,
         };
@@ -78,17 +83,62 @@ impl Contender {
 }
 
 /// Counts all the work: compiling the net, the search, and shortening and checking the flips.
-fn library(net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
+fn library(net: &CpNet, pair: &Pair, shortest: bool, limit: u32) -> Result<Run> {
     let began = ThreadTime::now();
     let solver = Solver::new(net).with_budget(Budget::time(Duration::from_secs(limit.into())));
-    let verdict = solver.answer(&pair.better, &pair.worse)?.verdict();
+    let (verdict, proven) = if shortest {
+        let found = solver.shortest(&pair.better, &pair.worse)?;
+        (found.answer.verdict(), found.proven)
+    } else {
+        let verdict = solver.answer(&pair.better, &pair.worse)?.verdict();
+        (verdict, !matches!(verdict, Verdict::Unknown(_)))
+    };
     let seconds = began.elapsed().as_secs_f64();
-    let answer = (!matches!(verdict, Verdict::Unknown(_))).then_some(verdict == Verdict::Yes);
+    let answer = proven.then_some(verdict == Verdict::Yes);
     Ok(Run {
         answer,
         seconds,
         wall: seconds,
     })
+}
+
+/// Breadth-first search over whole outcomes, as one would first write it, within 1 GiB. It keeps no
+/// sequence.
+fn plain(net: &CpNet, pair: &Pair, limit: u32) -> Run {
+    let began = ThreadTime::now();
+    let most = (1 << 30) / (4 * net.variables().len() + 100);
+    let mut seen = FxHashSet::from_iter([pair.worse.clone()]);
+    let mut queue = VecDeque::from([pair.worse.clone()]);
+    let mut answer = Some(false);
+    let mut next_look = 0;
+    'search: while let Some(outcome) = queue.pop_front() {
+        for next in net
+            .improving_flips(&outcome)
+            .map(|flip| outcome.with(flip.var, flip.to))
+        {
+            if next == pair.better {
+                answer = Some(next != pair.worse);
+                break 'search;
+            }
+            if !seen.contains(&next) {
+                seen.insert(next.clone());
+                queue.push_back(next);
+            }
+        }
+        if seen.len() > next_look {
+            next_look = seen.len() + 1000;
+            if seen.len() > most || began.elapsed().as_secs() >= limit.into() {
+                answer = None;
+                break;
+            }
+        }
+    }
+    let seconds = began.elapsed().as_secs_f64();
+    Run {
+        answer,
+        seconds,
+        wall: seconds,
+    }
 }
 
 /// Counts only the processor time that `pdr` reports, which it rounds to 10 ms.
@@ -122,6 +172,7 @@ fn abc(program: &str, net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
 }
 
 fn other(command: &str, net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
+    ensure!(net.is_complete(), "--solver takes only complete nets");
     let mut input = tempfile::tempfile()?;
     input.write_all(spell(net, pair).as_bytes())?;
     input.rewind()?;

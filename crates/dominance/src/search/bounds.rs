@@ -69,6 +69,11 @@ impl Bounds {
         &self.alive[x]
     }
 
+    /// The most flips that `x` can make, unless it is free.
+    pub fn most_flips(&self, x: usize) -> Option<usize> {
+        self.trails[x].len().checked_sub(1)
+    }
+
     /// Whether `x` never flips.
     pub fn is_frozen(&self, x: usize) -> bool {
         self.trails[x].len() == 1

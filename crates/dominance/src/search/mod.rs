@@ -1,13 +1,23 @@
 //! The search for one query, and the evidence for what it finds.
 
 mod bounds;
+mod descent;
+mod frontiers;
+mod patterns;
 mod pdr;
+mod polytree;
+mod precedence;
+mod shortest;
+mod specialists;
 mod stages;
 mod timelines;
+mod useful;
+mod visited;
 mod viterbi;
+mod walks;
 mod windows;
 
-use cpnet_core::{DEFAULT_SEED, Exhausted, Flip, Meter, Outcome, Value, ValueSet, rng};
+use cpnet_core::{Exhausted, Flip, Meter, Outcome, Value, ValueSet};
 
 use self::bounds::sources;
 use self::stages::Stages;
@@ -17,7 +27,7 @@ use crate::{Obstacle, Reason};
 /// How a search ended. The details stay in the [`Search`] until the next query.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Finding {
-    /// The timelines hold a flip sequence.
+    /// There is a flip sequence.
     Path,
     /// The two outcomes are equal.
     Equal,
@@ -65,19 +75,22 @@ impl Search {
             start: &self.start,
             goal: &self.goal,
         };
-        let Stages {
-            bounds,
-            timelines,
-            active,
-            ..
-        } = &mut self.stages;
-        timelines.shorten(query, bounds, active, &mut rng(DEFAULT_SEED, 0));
+        self.stages.shorten(query);
+    }
+
+    /// After [`shorten`](Self::shorten), makes the sequence one of the shortest.
+    pub fn minimise(&mut self, net: &Flat, meter: &mut Meter) -> Result<(), Exhausted> {
+        let query = Query {
+            net,
+            start: &self.start,
+            goal: &self.goal,
+        };
+        self.stages.minimise(query, meter)
     }
 
     /// After [`Finding::Path`], the flip sequence.
     pub fn flips(&self, net: &Flat) -> Vec<Flip> {
-        let steps = self.stages.timelines.sequence(&self.stages.active);
-        steps.map(|step| net.flip(step)).collect()
+        self.stages.sequence().map(|step| net.flip(step)).collect()
     }
 
     /// After [`Finding::Stuck`], what stands in the way of `x`.

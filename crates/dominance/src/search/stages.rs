@@ -2,16 +2,18 @@
 
 use std::collections::BinaryHeap;
 
-use cpnet_core::{DEFAULT_SEED, Exhausted, Meter, rng};
+use cpnet_core::{DEFAULT_SEED, Exhausted, Meter, ValueSet, rng};
 use rand::Rng;
 
-use super::Finding;
 use super::bounds::Bounds;
-use super::pdr;
+use super::frontiers::Frontiers;
+use super::polytree::{self, Polytree};
+use super::specialists::Specialists;
 use super::timelines::Timelines;
-use crate::budget::{capped, scaled, within};
+use super::{Finding, pdr, shortest};
+use crate::budget::{attempt, capped, scaled, within};
 use crate::flat::Query;
-use crate::part::{Part, Reach};
+use crate::part::{Part, Reach, Step};
 use crate::{listing, unrolling};
 
 /// The most cells in a grid of the flip bounds: at first, and in the rounds that repeat them.
@@ -36,6 +38,18 @@ const EXHAUST_RATIO: u64 = 16;
 /// The variables of the first part that the complete method tries.
 const SMALLEST_PART: usize = 8;
 
+/// With this many active variables, a polytree is decided as one before timelines are tried, if that
+/// takes at most so many steps for each.
+const LARGE_POLYTREE: usize = 32;
+const POLYTREE_STEPS: u64 = 2000;
+
+/// Flip bounds read every entry of a table with later parents. From this many on, the search from
+/// both ends first gets a sixteenth as many steps.
+const MANY_ENTRIES: usize = 1 << 14;
+
+/// Eager timelines are tried from the round in which they may have this many flips.
+const FEWEST_EAGER_FLIPS: u64 = 3200;
+
 #[derive(Debug, Default)]
 pub(super) struct Stages {
     /// The variables that may have to flip, parents first.
@@ -44,15 +58,29 @@ pub(super) struct Stages {
     pub bounds: Bounds,
     pub timelines: Timelines,
     progress: pdr::Progress,
+    /// A sequence that is known to be a shortest. Otherwise the timelines hold the sequence.
+    shortest: Option<Vec<Step>>,
 }
 
 impl Stages {
     pub fn run(&mut self, query: Query, meter: &mut Meter) -> Result<Finding, Exhausted> {
+        self.shortest = None;
         if query.start == query.goal {
             return Ok(Finding::Equal);
         }
+        if query.net.cyclic_entries() >= MANY_ENTRIES
+            && let Some(found) = self.visit(query, query.net.cyclic_entries() as u64 / 16, meter)?
+        {
+            return Ok(found);
+        }
         if let Some(x) = self.bound(query, COARSE_GRID, meter)? {
             return Ok(Finding::Stuck(x));
+        }
+        if self.active.len() >= LARGE_POLYTREE
+            && let Some(found) =
+                self.count(query, POLYTREE_STEPS * self.active.len() as u64, meter)?
+        {
+            return Ok(found);
         }
         let rng = &mut rng(DEFAULT_SEED, 0);
         self.timelines.reset(query.net.len(), SPARE_FLIPS);
@@ -60,6 +88,50 @@ impl Stages {
             None => Ok(Finding::Path),
             Some(culprit) => self.persist(query, culprit, rng, meter),
         }
+    }
+
+    /// After [`Finding::Path`], the flips.
+    pub fn sequence(&self) -> impl Iterator<Item = Step> {
+        let timed = (self.shortest.is_none()).then(|| self.timelines.sequence(&self.active));
+        (self.shortest.iter().flatten().copied()).chain(timed.into_iter().flatten())
+    }
+
+    /// After [`Finding::Path`], drops flips until no variable could do with fewer.
+    pub fn shorten(&mut self, query: Query) {
+        if self.shortest.is_none() {
+            let rng = &mut rng(DEFAULT_SEED, 0);
+            self.timelines
+                .shorten(query, &self.bounds, &self.active, rng);
+        }
+    }
+
+    /// After [`Finding::Path`], looks for a shorter sequence until there is none.
+    pub fn minimise(&mut self, query: Query, meter: &mut Meter) -> Result<(), Exhausted> {
+        let known = self.sequence().count();
+        if self.shortest.is_some() || known == query.differences().count() {
+            return Ok(());
+        }
+        let alive = |x| self.bounds.alive(x).clone();
+        let part = Part::new(query.net, &self.sorted_active(), alive, meter)?;
+        let path = shortest::shorter(query, &part, known, meter)?;
+        self.shortest = path.map(|path| path.into_iter().map(|step| part.lift(step)).collect());
+        Ok(())
+    }
+
+    fn sorted_active(&self) -> Vec<usize> {
+        (0..self.is_active.len())
+            .filter(|&x| self.is_active[x])
+            .collect()
+    }
+
+    /// Takes the result of some method, by the net's positions.
+    fn adopt(&mut self, query: Query, reach: Reach, is_shortest: bool) -> Finding {
+        match reach {
+            Reach::Never(conflict) => return Finding::Conflict(conflict),
+            Reach::Path(path) if is_shortest => self.shortest = Some(path),
+            Reach::Path(path) => self.timelines.load(query, path.into_iter()),
+        }
+        Finding::Path
     }
 
     /// Lets the stages take turns, with twice the effort in each round, since any of them may be
@@ -74,7 +146,14 @@ impl Stages {
         let (mut effort, mut patience, mut restarts) =
             (PATIENCE * self.timelines.placed() as u64, PATIENCE, 0usize);
         self.progress = pdr::Progress::default();
-        let mut grids = FINE_GRIDS.into_iter();
+        let placed = self.timelines.placed() as u64;
+        // Finer grids see little more of a cycle, so there they wait.
+        let is_cyclic = self
+            .active
+            .iter()
+            .any(|&x| query.net.closes_cycle(x as usize));
+        let mut grids = std::iter::repeat_n(None, 2 * usize::from(is_cyclic)).chain(FINE_GRIDS);
+        let (mut specialists, mut may_stretch) = (Specialists::default(), true);
         loop {
             if let Some(cells) = grids.next().flatten()
                 && let Some(x) = self.bound(query, cells, meter)?
@@ -83,6 +162,26 @@ impl Stages {
             }
             effort = effort.saturating_mul(2);
             patience += patience / PATIENCE_GROWTH;
+            if let Some(found) = self.count(query, effort.saturating_mul(EXHAUST_RATIO), meter)? {
+                return Ok(found);
+            }
+            let vars = self.sorted_active();
+            // A small net is about to be listed, which also finds the smallest conflict.
+            let outcomes = vars.iter().map(|&x| self.bounds.alive(x).len());
+            if outcomes.fold(1, usize::saturating_mul) > MAX_LISTED / 16
+                && let Some((reach, is_shortest)) =
+                    specialists.run(query, &self.bounds, &vars, effort, meter)?
+            {
+                return Ok(self.adopt(query, reach, is_shortest));
+            }
+            if may_stretch && effort / placed >= FEWEST_EAGER_FLIPS {
+                let stretch = |meter: &mut Meter| self.stretch(query, effort / placed, meter);
+                match attempt(effort.saturating_mul(EXHAUST_RATIO), meter, stretch)? {
+                    Some(true) => return Ok(Finding::Path),
+                    Some(false) => may_stretch = self.timelines.has_used_its_spare_flips(),
+                    None => {}
+                }
+            }
             let until = meter.spent().saturating_add(effort);
             while meter.spent() < until {
                 // Some queries need very many flips, so twice the spare ones get half the tries.
@@ -107,6 +206,51 @@ impl Stages {
             }
             left?;
         }
+    }
+
+    /// Searches from both ends for so many steps, without flip bounds.
+    fn visit(
+        &mut self,
+        query: Query,
+        steps: u64,
+        meter: &mut Meter,
+    ) -> Result<Option<Finding>, Exhausted> {
+        self.reduce(query, |_, _| true);
+        let all = |x| ValueSet::full(query.net.size(x));
+        let mut frontiers = Frontiers::new(query, &self.sorted_active(), all, meter);
+        let reach = attempt(steps, meter, |meter| frontiers.run(meter))?;
+        Ok(reach.map(|reach| self.adopt(query, reach, true)))
+    }
+
+    /// Decides the query if it is on a binary polytree, and its walks take at most so many steps.
+    fn count(
+        &mut self,
+        query: Query,
+        steps: u64,
+        meter: &mut Meter,
+    ) -> Result<Option<Finding>, Exhausted> {
+        if !polytree::applies(query, &self.active, &self.is_active) {
+            return Ok(None);
+        }
+        let courses = |meter: &mut Meter| Polytree::new(query, &self.is_active, meter);
+        Ok(match attempt(steps, meter, courses)? {
+            Some(Ok(tree)) => {
+                let path = Reach::Path(tree.sequence(query, meter)?);
+                Some(self.adopt(query, path, tree.is_tree()))
+            }
+            Some(Err(x)) => Some(Finding::Stuck(x)),
+            None => None,
+        })
+    }
+
+    /// Tries eager timelines, without repairs, and tells whether they prove the query.
+    fn stretch(&mut self, query: Query, spare: u64, meter: &mut Meter) -> Result<bool, Exhausted> {
+        self.timelines
+            .reset(query.net.len(), spare.min(1 << 30) as usize);
+        self.timelines.be_eager();
+        Ok(self
+            .place(query, 0, &mut rng(DEFAULT_SEED, 0), meter)?
+            .is_none())
     }
 
     /// Finds the active variables and bounds their flips. Gives one that cannot reach its goal.
@@ -188,15 +332,10 @@ impl Stages {
             vars.truncate(if is_whole { vars.len() } else { size });
             vars.sort_unstable();
             let part = Part::new(query.net, &vars, |x| self.bounds.alive(x).clone(), meter)?;
-            match self.reach(query, &part, is_whole, meter)? {
-                Reach::Never(members) => {
-                    return Ok(Finding::Conflict(
-                        members.iter().map(|&member| vars[member]).collect(),
-                    ));
-                }
+            match part.lift_reach(self.reach(query, &part, is_whole, meter)?) {
+                Reach::Never(conflict) => return Ok(Finding::Conflict(conflict)),
                 Reach::Path(path) if is_whole => {
-                    self.timelines
-                        .load(query, path.into_iter().map(|step| part.lift(step)));
+                    self.timelines.load(query, path.into_iter());
                     if self.place(query, patience, rng, meter)?.is_none() {
                         return Ok(Finding::Path);
                     }

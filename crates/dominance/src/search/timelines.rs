@@ -42,6 +42,8 @@ pub(super) struct Timelines {
     placed: usize,
     /// The flips that a timeline should have if it can.
     spare: usize,
+    /// Whether first timelines have as many flips as they can, up to `spare`, rather than random ones.
+    eager: bool,
     weights: Vec<u32>,
     /// Every variable with a fault, among others that have lost theirs.
     suspects: Vec<u32>,
@@ -61,7 +63,19 @@ impl Timelines {
         self.is_suspect.clear();
         self.is_suspect.resize(variables, false);
         self.suspects.clear();
-        (self.placed, self.spare) = (0, spare);
+        (self.placed, self.spare, self.eager) = (0, spare, false);
+    }
+
+    /// After a reset, has each variable take the smallest improvement at the earliest time, and
+    /// among equal ones the value that it has not held for longest. Sequences that must be very
+    /// long leave no room for random choices.
+    pub fn be_eager(&mut self) {
+        self.eager = true;
+    }
+
+    /// Whether some timeline could have had more flips if more were spare.
+    pub fn has_used_its_spare_flips(&self) -> bool {
+        self.lines.iter().any(|line| line.len() >= self.spare)
     }
 
     pub fn placed(&self) -> usize {
@@ -242,11 +256,23 @@ impl Timelines {
         let viable_in = |windows| self.viable.get(windows).unwrap_or(&viable);
         let line = &mut self.lines[x];
         line.clear();
+        let mut left_at = vec![0; if self.eager { size } else { 0 }];
         for (window, later) in windows.iter().zip((0..windows.len()).rev()) {
-            loop {
+            let row = &rows[window.row as usize];
+            for flips in 0.. {
                 let wanted = self.spare.saturating_sub(line.len());
-                let options = rows[window.row as usize].better_than(at)
-                    & viable_in(later + usize::from(wanted > 0));
+                let options = row.better_than(at) & viable_in(later + usize::from(wanted > 0));
+                if self.eager && wanted > 0 {
+                    left_at[at.index()] = line.len() + 1;
+                    let rank =
+                        |&to: &Value| (size - row.better_than(to).len(), left_at[to.index()]);
+                    let Some(to) = options.iter().min_by_key(rank) else {
+                        break;
+                    };
+                    line.push(window.early_event(at, to, flips, size));
+                    at = to;
+                    continue;
+                }
                 // Spare flips are spread over the windows that are left.
                 if options.is_empty()
                     || viable_in(later).contains(at) && below(later + 1, rng) >= 2 * wanted

@@ -48,6 +48,16 @@ pub(super) struct Window {
 }
 
 impl Window {
+    /// A flip at the beginning of one of so many equal pieces of the window.
+    pub fn early_event(&self, from: Value, to: Value, piece: u64, pieces: usize) -> Event {
+        Event {
+            time: self.first + (self.last - self.first) / pieces as u64 * piece,
+            row: self.row,
+            from,
+            to,
+        }
+    }
+
     /// A flip at a random time in the window, but not before `earliest`.
     pub fn event(&self, from: Value, to: Value, earliest: u64, rng: &mut impl Rng) -> Event {
         let first = self.first.max(earliest);

@@ -1,13 +1,17 @@
 //! Each stage alone against brute force.
 
-use cpnet_core::{Budget, CpNet, Flip, Outcome, Value, ValueSet, random_outcome};
+use std::collections::BTreeSet;
+
+use cpnet_core::{Budget, CpNet, Flip, Order, Outcome, Value, ValueSet, random_outcome};
 use cpnet_generate::{Generator, Shape, Spec};
 use proptest::prelude::*;
+use rand::RngExt;
 use testkit::Family;
 
 use super::*;
 use crate::flat::Flat;
-use crate::part::Step;
+use crate::search::descent;
+use crate::search::precedence::{self, Precedence};
 
 /// One query on a net, with its true answer.
 struct Case<'a> {
@@ -25,6 +29,39 @@ impl Case<'_> {
             self.net.check_flips(self.better, self.worse, &flips),
             Ok(())
         );
+    }
+
+    /// A result by the net's positions is right, and its conflict is one.
+    fn assert_decides(&self, reach: Reach) {
+        match reach {
+            Reach::Path(path) => self.assert_proves(path.into_iter()),
+            Reach::Never(conflict) => {
+                assert!(!self.dominates);
+                let vars = conflict.iter().map(|&x| self.query.net.vars()[x]);
+                let vars = self.net.graph().with_ancestors(vars);
+                let mut ends = testkit::reachable(self.net, self.worse);
+                ends.insert(self.worse.clone());
+                let differs = |end: &Outcome| vars.iter().any(|&var| end[var] != self.better[var]);
+                assert!(ends.iter().all(differs));
+            }
+        }
+    }
+
+    /// The fewest steps, by the definition.
+    fn distance(&self) -> Option<usize> {
+        let mut seen = BTreeSet::from([self.worse.clone()]);
+        (1..=self.net.variables().outcomes().count()).find(|_| {
+            let next = seen
+                .iter()
+                .flat_map(|at| testkit::improvements(self.net, at));
+            seen.extend(Vec::from_iter(next));
+            seen.contains(self.better)
+        })
+    }
+
+    fn whole(&self, stages: &Stages, meter: &mut Meter) -> Part {
+        let alive = |x| stages.bounds.alive(x).clone();
+        Part::new(self.query.net, &stages.sorted_active(), alive, meter).unwrap()
     }
 }
 
@@ -68,6 +105,24 @@ fn nets() -> impl Strategy<Value = CpNet> {
         Family::ACYCLIC.nets(),
         Family::ANY.nets()
     ]
+}
+
+/// A binary polytree with long paths, in which a fifth of the rows are missing.
+fn polytree(seed: u64) -> CpNet {
+    let spec = Spec {
+        variables: 9,
+        max_parents: 3,
+        values: 2,
+        shape: Shape::Polytree,
+    };
+    let rng = &mut rng(seed, 1);
+    let net = Generator::new(spec).unwrap().net(rng).unwrap();
+    let mut thin = |row: &Order| match rng.random_bool(0.2) {
+        true => Order::EMPTY,
+        false => row.clone(),
+    };
+    let tables = net.tables().iter().map(|table| table.map(&mut thin));
+    CpNet::new(net.variables().clone(), tables.collect()).unwrap()
 }
 
 proptest! {
@@ -138,6 +193,89 @@ proptest! {
                         }
                     }
                 }
+            }
+        });
+    }
+
+    #[test]
+    fn walks_decide_every_query_on_a_binary_polytree(seed: u64) {
+        for_cases(&polytree(seed), seed, 1, |case, stages, meter| {
+            stages.shortest = None;
+            stages.reduce(case.query, |_, _| true);
+            match stages.count(case.query, u64::MAX, meter).unwrap().unwrap() {
+                Finding::Path => case.assert_proves(stages.sequence()),
+                _ => assert!(!case.dominates),
+            }
+            assert!(stages.shortest.as_ref().is_none_or(|path| Some(path.len()) == case.distance()));
+        });
+    }
+
+    #[test]
+    fn the_search_from_both_ends_finds_shortest_sequences(net in nets(), seed: u64) {
+        for_cases(&net, seed, 5, |case, _, meter| {
+            let (all, vars) = (|x| ValueSet::full(case.query.net.size(x)), Vec::from_iter(0..case.query.net.len()));
+            // Without memory for its set of bits it hashes. It is interrupted again and again.
+            for setup in [&Budget { memory: 0, ..Budget::UNLIMITED }.start(), meter] {
+                let mut frontiers = Frontiers::new(case.query, &vars, all, setup);
+                let reach = (0..).find_map(|_| frontiers.run(&mut Budget::steps(10).start()).ok()).unwrap();
+                assert!(!matches!(&reach, Reach::Path(path) if Some(path.len()) != case.distance()));
+                case.assert_decides(reach);
+            }
+        });
+    }
+
+    #[test]
+    fn depth_first_search_decides_every_query(net in nets(), seed: u64) {
+        for_cases(&net, seed, 3, |case, stages, meter| {
+            if stages.bound(case.query, 1, meter) == Ok(None) {
+                let part = case.whole(stages, meter);
+                match descent::path(case.query, &part, meter).unwrap() {
+                    Some(path) => case.assert_decides(part.lift_reach(Reach::Path(path))),
+                    None => assert!(!case.dominates),
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn a_star_finds_shortest_sequences(net in nets(), seed: u64) {
+        for_cases(&net, seed, 3, |case, stages, meter| {
+            if case.dominates && stages.bound(case.query, 32, meter) == Ok(None) {
+                let (part, distance) = (case.whole(stages, meter), case.distance().unwrap());
+                assert!(shortest::shorter(case.query, &part, distance, meter).unwrap().is_none());
+                let path = shortest::shorter(case.query, &part, distance + 4, meter).unwrap().unwrap();
+                assert_eq!(path.len(), distance);
+                case.assert_decides(part.lift_reach(Reach::Path(path)));
+            }
+        });
+    }
+
+    #[test]
+    fn precedence_decides_what_it_holds_whole_and_refutes_no_true_query(
+        net in nets(), seed: u64, cells in 1..40usize, limit in 1..8usize,
+    ) {
+        for_cases(&net, seed, 3, |case, stages, meter| {
+            if stages.bound(case.query, cells, meter) != Ok(None) {
+                return;
+            }
+            let slots = precedence::slots(case.query, &stages.bounds, &stages.sorted_active(), limit);
+            let mut precedence = Precedence::new(case.query, &stages.bounds, &slots, meter).unwrap();
+            let reach = precedence.run(meter).unwrap();
+            if slots.len() == stages.active.len() || matches!(reach, Reach::Never(_)) {
+                case.assert_decides(precedence.part.lift_reach(reach));
+            }
+        });
+    }
+
+    #[test]
+    fn eager_timelines_confirm_only_true_queries(net in nets(), seed: u64) {
+        for_cases(&net, seed, 3, |case, stages, meter| {
+            if stages.bound(case.query, 1, meter) == Ok(None)
+                && stages.stretch(case.query, FEWEST_EAGER_FLIPS, meter).unwrap()
+            {
+                case.assert_proves(stages.sequence());
+                stages.shorten(case.query);
+                case.assert_proves(stages.sequence());
             }
         });
     }
