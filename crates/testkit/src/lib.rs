@@ -1,9 +1,11 @@
 //! Brute-force oracles and proptest strategies. The oracles follow the definitions word for word
 //! and share no code with the algorithms that they test.
 
+mod constraints;
 mod oracle;
 mod strategy;
 
+pub use constraints::{feasible_outcomes, random_constraints};
 pub use oracle::{dominates, improvements, is_consistent, reachable, undominated};
 pub use strategy::{Family, bits, config};
 
