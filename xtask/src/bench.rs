@@ -3,7 +3,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 /// Each benchmark with the package that holds it.
-const BENCHMARKS: [(&str, &str); 11] = [
+const BENCHMARKS: [(&str, &str); 12] = [
     ("models", "cpnet-core"),
     ("files", "cpnet-formats"),
     ("dominance", "cpnet-dominance"),
@@ -12,6 +12,7 @@ const BENCHMARKS: [(&str, &str); 11] = [
     ("probability", "pcpnet"),
     ("least-squares", "cpnet-aggregate"),
     ("voting", "cpnet-voting"),
+    ("decisions", "cpnet-voting"),
     ("learning", "cpnet-learn"),
     ("generate", "cpnet-generate"),
     ("commands", "cpnet"),

@@ -22,10 +22,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod completions;
 mod error;
 mod least_squares;
+mod modes;
 mod proportion;
 
 pub use error::{Error, Place};
 pub use least_squares::{LeastSquares, MAX_CELLS, MAX_NETS, Stop, least_squares};
-pub use proportion::proportion;
+pub use modes::{ModeTops, tops_of_modes};
+pub use proportion::{first_places, proportion};

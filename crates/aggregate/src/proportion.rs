@@ -2,14 +2,17 @@
 
 use std::collections::hash_map::Entry;
 
-use cpnet_core::{Cpt, Fraction, Order, Profile, Row, Table, Var};
-use pcpnet::{Distribution, PcpNet, PcpTable, Term};
+use cpnet_core::{Cpt, Fraction, Order, Profile, Row, Table, Value, Var};
+use pcpnet::{Distribution, DistributionError, PcpNet, PcpTable, Term};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Place};
+use crate::{Error, Place, completions};
 
 /// A table with no more rows than this is listed, which is easier to read than a sum.
 const DENSE_ROWS: usize = 64;
+
+/// The most values that come first for somebody, times all values, in [`first_places`].
+const MOST_PLACES: usize = 1 << 21;
 
 const SHARES: &str = "shares of a total add up to 1";
 
@@ -20,7 +23,46 @@ const SHARES: &str = "shares of a total add up to 1";
 /// linear in the profile. A row that is missing or partly ordered [spreads](Distribution::spread)
 /// its agent's weight evenly over the total orders that it leaves open.
 pub fn proportion(profile: &Profile) -> Result<PcpNet, Error> {
-    let tables = profile.variables().vars().map(|var| table(profile, var));
+    aggregate(profile, |size| {
+        move |order| Distribution::spread(order, size)
+    })
+}
+
+/// A PCP-net in which every value is as likely to come first as in [`proportion`]'s, and so every
+/// outcome as likely to be optimal. The places after the first mean nothing.
+///
+/// It lists no completions of a row, so it serves short ballots on many options.
+pub fn first_places(profile: &Profile) -> Result<PcpNet, Error> {
+    aggregate(profile, |size| {
+        let mut led_by = FxHashMap::<Value, Order>::default();
+        move |order| {
+            let firsts = completions::first_places(order, size)?;
+            if (led_by.len() + firsts.len()).min(size) * size > MOST_PLACES {
+                return Err(DistributionError::TooManyOrders);
+            }
+            let orders = firsts.into_iter().map(|(first, chance)| {
+                let rest = Value::range(size).filter(|&value| value != first);
+                let ranking = || Order::chain(&Vec::from_iter([first].into_iter().chain(rest)));
+                (
+                    led_by
+                        .entry(first)
+                        .or_insert_with(|| ranking().unwrap_or_default())
+                        .clone(),
+                    chance,
+                )
+            });
+            Distribution::new(size, orders)
+        }
+    })
+}
+
+/// `spreader` gives, for a domain's size, what turns each order into a distribution.
+fn aggregate<S>(profile: &Profile, spreader: impl Fn(usize) -> S) -> Result<PcpNet, Error>
+where
+    S: FnMut(&Order) -> Result<Distribution, DistributionError>,
+{
+    let variables = profile.variables();
+    let tables = (variables.vars()).map(|var| table(profile, var, spreader(variables.size(var))));
     let net = PcpNet::new(
         profile.variables().clone(),
         tables.collect::<Result<_, _>>()?,
@@ -28,9 +70,13 @@ pub fn proportion(profile: &Profile) -> Result<PcpNet, Error> {
     Ok(net.expect("the profile's tables fit its variables"))
 }
 
-fn table(profile: &Profile, var: Var) -> Result<PcpTable, Error> {
+fn table(
+    profile: &Profile,
+    var: Var,
+    spread: impl FnMut(&Order) -> Result<Distribution, DistributionError>,
+) -> Result<PcpTable, Error> {
     let mut held = profile.weighted_tables(var);
-    let spreads = spreads(profile, var, &held)?;
+    let spreads = spreads(profile, var, &held, spread)?;
     held.sort_by(|a, b| a.0.parents()[..].cmp(b.0.parents()));
     let terms = held
         .chunk_by(|a, b| a.0.parents() == b.0.parents())
@@ -60,6 +106,7 @@ fn spreads<'a>(
     profile: &Profile,
     var: Var,
     held: &[(&'a Cpt, Fraction)],
+    mut spread: impl FnMut(&Order) -> Result<Distribution, DistributionError>,
 ) -> Result<Spreads<'a>, Error> {
     let mut spreads = Spreads::default();
     for &(table, _) in held {
@@ -73,9 +120,7 @@ fn spreads<'a>(
                 Error::Spread { place, reason }
             };
             if let Entry::Vacant(slot) = spreads.entry(order) {
-                slot.insert(
-                    Distribution::spread(order, profile.variables().size(var)).map_err(refusal)?,
-                );
+                slot.insert(spread(order).map_err(refusal)?);
             }
         }
     }

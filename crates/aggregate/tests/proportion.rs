@@ -94,3 +94,21 @@ fn a_row_with_too_many_completions_is_named() {
         matches!(&error, Error::Spread { place, .. } if place.agent == "a0" && place.variable == "day")
     );
 }
+
+proptest! {
+    #![proptest_config(testkit::config(300))]
+
+    #[test]
+    fn first_places_and_modes_are_those_of_the_listed_row(profile in Family { variables: 1, values: 6, ..Family::ACYCLIC }.profiles(7)) {
+        let (var, any) = (Var::new(0), Outcome::first(1));
+        let (size, listed, firsts) = (profile.variables().size(var), proportion(&profile).unwrap(), cpnet_aggregate::first_places(&profile).unwrap());
+        let row = listed.table(var).at(&any);
+        for value in Value::range(size) {
+            prop_assert_eq!(firsts.table(var).at(&any).top(value), row.top(value));
+        }
+        let orders = profile.weighted_tables(var).into_iter().map(|(table, weight)| (table.at(&any), weight));
+        let found = cpnet_aggregate::tops_of_modes(orders, size, &mut cpnet_core::Budget::UNLIMITED.start()).unwrap();
+        prop_assert!(found.proven);
+        prop_assert_eq!(found.tops, row.modes().map(|order| order.ranking(size)[0]).collect());
+    }
+}

@@ -108,7 +108,7 @@ impl Meter {
             return Err(Exhausted::Steps);
         }
         if self.spent - self.last_look >= Self::STEPS_BETWEEN_LOOKS {
-            self.look(Progress::default())?;
+            self.check()?;
             self.last_look = self.spent;
         }
         Ok(())
@@ -120,6 +120,11 @@ impl Meter {
         self.look(Progress {
             pieces: Some((done, total)),
         })
+    }
+
+    /// Fails once the time has run out or the work is cancelled, without counting any steps.
+    pub fn check(&self) -> Result<(), Exhausted> {
+        self.look(Progress::default())
     }
 
     #[cold]

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::iter::once;
 
-use cpnet_aggregate::{LeastSquares, least_squares, proportion};
-use cpnet_core::{Outcome, Table, Var};
+use cpnet_aggregate::{LeastSquares, first_places, least_squares, proportion, tops_of_modes};
+use cpnet_core::{Outcome, Profile, Table, Var};
 use pcpnet::{Distribution, PcpNet, PcpTable};
 
 use crate::{Decision, Election, Error, Rule, Support};
@@ -19,12 +19,15 @@ impl Election<'_> {
             .map_err(Clone::clone)?)
     }
 
-    /// The LS aggregate of the profile.
+    /// The LS aggregate of the profile. Where rows or parents that play no part in the vote would
+    /// stand in the way, it is that of the rest.
     pub fn least_squares(&self) -> Result<&LeastSquares, Error> {
-        let fit = self
+        let fit = || self.aggregate(|profile| least_squares(profile, self.budget));
+        Ok(self
             .least_squares
-            .get_or_init(|| least_squares(self.profile, self.budget));
-        Ok(fit.as_ref().map_err(Clone::clone)?)
+            .get_or_init(fit)
+            .as_ref()
+            .map_err(Clone::clone)?)
     }
 
     /// The LS aggregate, if this rule rests on it and the profile has one.
@@ -32,26 +35,54 @@ impl Election<'_> {
         matches!(rule, Rule::LsO | Rule::LsI).then(|| self.least_squares().ok())?
     }
 
-    pub(crate) fn aggregated(&self, rule: Rule) -> Result<Decision, Error> {
-        if matches!(rule, Rule::LsO | Rule::LsI) {
-            return self.fitted(rule);
+    /// An aggregate of the nets as stated, or where that has a needless cycle or cannot be made,
+    /// of the effective tables.
+    fn aggregate<T>(
+        &self,
+        method: impl Fn(&Profile) -> Result<T, cpnet_aggregate::Error>,
+    ) -> Result<T, cpnet_aggregate::Error> {
+        if self.agenda.cycle.is_some() && self.effective_agenda().cycle.is_none() {
+            return method(self.effective_profile());
         }
-        let net = self.without_cycles(self.proportion()?)?;
-        if rule == Rule::PrI {
-            return Ok(Decision::new(rule, net.induced_optima(&self.given)?));
-        }
-        let best = net.most_probable_optimum(&self.given, self.budget)?;
+        method(self.profile).or_else(|_| method(self.effective_profile()))
+    }
+
+    pub(crate) fn pr_o(&self) -> Result<Decision, Error> {
+        self.shared_order(Rule::PrO)?;
+        let net = self.aggregate(first_places)?;
+        let best = (self.without_cycles(&net)?).most_probable_optimum(&self.given, self.budget)?;
         let winners = once(best.optimum.outcome).chain(best.optimum.rivals);
         Ok(Decision {
             proven: best.proven,
             support: Some(Support::Probability(best.probability)),
-            ..Decision::new(rule, winners)
+            ..Decision::new(Rule::PrO, winners)
         })
+    }
+
+    /// Only the rows that the sweep comes to are aggregated.
+    pub(crate) fn pr_i(&self) -> Result<Decision, Error> {
+        let (mut meter, mut proven, mut refusal) = (self.budget.start(), true, None);
+        let decision = self.issue_by_issue(Rule::PrI, |var, outcome| {
+            let (orders, size) = (self.orders(var, outcome), self.variables().size(var));
+            match tops_of_modes(orders, size, &mut meter) {
+                Ok(found) => {
+                    proven &= found.proven;
+                    found.tops
+                }
+                Err(reason) => {
+                    let variable = self.variables().name(var).to_owned();
+                    refusal.get_or_insert(Error::TangledRow { variable, reason });
+                    self.allowed(var)
+                }
+            }
+        })?;
+        refusal.map_or(Ok(Decision { proven, ..decision }), Err)
     }
 
     /// Fits that tie are equally entitled, so the winners of all of them tie. So do outcomes whose
     /// probabilities a fit cannot tell apart.
-    fn fitted(&self, rule: Rule) -> Result<Decision, Error> {
+    pub(crate) fn fitted(&self, rule: Rule) -> Result<Decision, Error> {
+        let order = self.shared_order(rule)?;
         let (fit, meter) = (self.least_squares()?, self.budget.start());
         let (mut winners, mut proven) = (Vec::new(), fit.stop.is_finished());
         for net in once(Cow::Borrowed(&fit.net)).chain(fit.rivals().map(Cow::Owned)) {
@@ -76,8 +107,7 @@ impl Election<'_> {
                 });
             winners.extend(level);
         }
-        let along =
-            |outcome: &Outcome| Vec::from_iter(self.order().iter().map(|&var| outcome[var]));
+        let along = |outcome: &Outcome| Vec::from_iter(order.iter().map(|&var| outcome[var]));
         winners.sort_by_cached_key(|(outcome, _)| along(outcome));
         winners.dedup_by(|a, b| a.0 == b.0);
         Ok(Decision {

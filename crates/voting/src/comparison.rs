@@ -1,7 +1,6 @@
-//! How a profile compares outcomes, and the scores that Section 4.1 builds on that.
+//! How a profile compares outcomes.
 
 use std::cmp::Ordering;
-use std::ops::Add;
 
 use cpnet_core::{Budget, Fraction, Outcome, Pair, Profile};
 use cpnet_dominance::{Answer, Solver, share, shares};
@@ -104,82 +103,4 @@ pub fn majority_entails(
     let (share, half) = (share(profile, better, worse, budget)?, Fraction::new(1, 2));
     let (at_least, at_most) = (share.yes > half, share.yes + share.unknown > half);
     Ok((at_least == at_most).then_some(at_least))
-}
-
-/// PairScore and CopelandScore (Section 4.1) of some rules, over one profile or, when added up,
-/// over many. Rules are numbered by the positions of their winners.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Scores {
-    /// The sum of Dom for each ordered pair of rules.
-    dom: Vec<Vec<i64>>,
-    profiles: u64,
-    unknown: u64,
-}
-
-impl Scores {
-    /// The scores on one profile of the rules that chose these winners.
-    pub fn new(profile: &Profile, winners: &[Outcome], budget: Budget) -> Result<Self, Error> {
-        (winners.iter()).try_for_each(|winner| profile.variables().check(winner))?;
-        let mut scores = Self {
-            dom: vec![vec![0; winners.len()]; winners.len()],
-            profiles: 1,
-            unknown: 0,
-        };
-        for (f, first) in winners.iter().enumerate() {
-            for (g, second) in winners[..f]
-                .iter()
-                .enumerate()
-                .filter(|&(_, second)| first != second)
-            {
-                match Comparison::new(profile, first, second, budget)?.dom() {
-                    Some(dom) => (scores.dom[f][g], scores.dom[g][f]) = (dom as i64, -(dom as i64)),
-                    None => scores.unknown += 1,
-                }
-            }
-        }
-        Ok(scores)
-    }
-
-    /// PairScore: the mean Dom of rule `f` against rule `g`, from −1 to 1.
-    pub fn pair(&self, f: usize, g: usize) -> f64 {
-        self.dom[f][g] as f64 / self.profiles as f64
-    }
-
-    /// CopelandScore: the sum of rule `f`'s PairScores against the others.
-    pub fn copeland(&self, f: usize) -> f64 {
-        self.dom[f].iter().sum::<i64>() as f64 / self.profiles as f64
-    }
-
-    /// The comparisons that the budget left undecided. The scores are exact only when there is none.
-    pub fn unknown(&self) -> u64 {
-        self.unknown
-    }
-}
-
-/// The scores over the profiles of both, where the default is of no profile.
-///
-/// # Panics
-///
-/// If the two have different numbers of rules.
-impl Add for Scores {
-    type Output = Self;
-
-    fn add(mut self, mut other: Self) -> Self {
-        if self.profiles == 0 {
-            std::mem::swap(&mut self, &mut other);
-        }
-        let fits = other.profiles == 0 || self.dom.len() == other.dom.len();
-        assert!(fits, "the scores are of different rules");
-        (self
-            .dom
-            .iter_mut()
-            .flatten()
-            .zip(other.dom.into_iter().flatten()))
-        .for_each(|(sum, dom)| *sum += dom);
-        Self {
-            dom: self.dom,
-            profiles: self.profiles + other.profiles,
-            unknown: self.unknown + other.unknown,
-        }
-    }
 }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use cpnet_core::prose::list;
 use cpnet_core::{Cpt, Cycle, Row, Var, name_key};
 
 use crate::Election;
-use crate::list::list;
 
 /// A cycle of issues that depend on each other, with the agents and statements that form it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,11 @@ pub struct Dependence {
 impl Election<'_> {
     /// Why no order of the open issues suits every agent (Definition 5), if none does.
     pub fn conflict(&self) -> Option<Conflict> {
-        let cycle = self.agenda.cycle.clone()?;
+        let cycle = self
+            .agenda
+            .cycle
+            .as_ref()
+            .and_then(|_| self.effective_agenda().cycle.clone())?;
         let dependences = cycle
             .edges()
             .map(|(parent, child)| self.dependence(parent, child))
@@ -41,7 +45,7 @@ impl Election<'_> {
     }
 
     fn dependence(&self, parent: Var, child: Var) -> Dependence {
-        let (profile, variables) = (self.profile, self.variables());
+        let (profile, variables) = (self.effective_profile(), self.variables());
         let mut agents: Vec<_> = self
             .voters()
             .filter(|&agent| profile.table(agent, child).parents().contains(&parent))
@@ -67,11 +71,10 @@ impl Election<'_> {
     }
 }
 
-/// The stated rows among two that differ because of this parent, or else any stated row.
+/// The stated rows among two that differ because of this parent.
 fn evidence(table: &Cpt, parent: Var) -> impl Iterator<Item = Row> {
     let (first, second) = table.dependence_on(parent).unzip();
     let stated = |row: &Row| !table[*row].is_empty();
-    let first = first.or_else(|| table.parents().rows().find(stated));
     first.into_iter().chain(second).filter(stated)
 }
 

@@ -3,11 +3,14 @@
 use std::sync::OnceLock;
 
 use cpnet_aggregate::LeastSquares;
-use cpnet_core::{Agent, Budget, Cpt, Fraction, Given, Graph, Profile, ValueSet, Var, Variables};
+use cpnet_core::{
+    Agent, Assignment, Budget, Cpt, Fraction, Given, Graph, Outcome, Profile, ValueSet, Var,
+    Variables,
+};
 use pcpnet::PcpNet;
 
 use crate::agenda::Agenda;
-use crate::{Decision, Error, Rule};
+use crate::{Decision, Error, MAX_COMBINATIONS, Rule, Ties};
 
 /// A profile put to the vote. Agents without weight play no part.
 ///
@@ -17,10 +20,14 @@ pub struct Election<'a> {
     pub(crate) profile: &'a Profile,
     pub(crate) given: Given,
     pub(crate) budget: Budget,
+    pub(crate) ties: Ties,
+    pub(crate) most_combinations: usize,
     pub(crate) agenda: Agenda,
     /// For each variable, its distinct tables with the weight behind each.
     tables: Vec<Vec<(&'a Cpt, Fraction)>>,
     pub(crate) graph: Graph,
+    pub(crate) effective: OnceLock<(Graph, Agenda)>,
+    pub(crate) effective_profile: OnceLock<Profile>,
     pub(crate) proportion: OnceLock<Result<PcpNet, cpnet_aggregate::Error>>,
     pub(crate) least_squares: OnceLock<Result<LeastSquares, cpnet_aggregate::Error>>,
 }
@@ -42,9 +49,13 @@ impl<'a> Election<'a> {
             profile,
             given: Given::none(),
             budget: Budget::default(),
+            ties: Ties::default(),
+            most_combinations: MAX_COMBINATIONS,
             agenda: Agenda::new(variables, &graph, &Given::none()),
             tables,
             graph,
+            effective: OnceLock::new(),
+            effective_profile: OnceLock::new(),
             proportion: OnceLock::new(),
             least_squares: OnceLock::new(),
         }
@@ -57,6 +68,9 @@ impl<'a> Election<'a> {
         Ok(Self {
             agenda: Agenda::new(variables, &self.graph, &given),
             given,
+            effective: OnceLock::new(),
+            effective_profile: OnceLock::new(),
+            least_squares: OnceLock::new(),
             ..self
         })
     }
@@ -66,6 +80,20 @@ impl<'a> Election<'a> {
         Self {
             budget,
             least_squares: OnceLock::new(),
+            ..self
+        }
+    }
+
+    /// The election in which [`Rule::Majority`] settles its ties in this way.
+    pub fn with_ties(self, ties: Ties) -> Self {
+        Self { ties, ..self }
+    }
+
+    /// The election in which [`Rule::Majority`] decides among candidates in any block of several
+    /// issues with more combinations than this, which is at most [`MAX_COMBINATIONS`].
+    pub fn with_most_combinations(self, most: usize) -> Self {
+        Self {
+            most_combinations: most.min(MAX_COMBINATIONS),
             ..self
         }
     }
@@ -86,27 +114,47 @@ impl<'a> Election<'a> {
         &self.agenda.order
     }
 
-    /// [`Rule::Sequential`], or [`Rule::LocalCondorcet`] when no order suits every agent.
+    /// [`Rule::Majority`], which applies to every profile.
     pub fn default_rule(&self) -> Rule {
-        if self.agenda.cycle.is_some() {
-            Rule::LocalCondorcet
-        } else {
-            Rule::Sequential
-        }
+        Rule::default()
     }
 
     /// Applies a rule.
     pub fn decide(&self, rule: Rule) -> Result<Decision, Error> {
-        match (rule, &self.agenda.cycle) {
-            (Rule::Plurality, _) => self.plurality(),
-            (Rule::LocalCondorcet, _) => Ok(self.local_condorcet()),
-            (_, Some(cycle)) => Err(Error::NoSharedOrder {
-                rule,
-                cycle: cycle.clone(),
-            }),
-            (Rule::Sequential, None) => Ok(self.sequential()),
-            (Rule::PrO | Rule::PrI | Rule::LsO | Rule::LsI, None) => self.aggregated(rule),
+        match rule {
+            Rule::Majority => Ok(self.majority()),
+            Rule::Plurality => self.plurality(),
+            Rule::LocalCondorcet => Ok(self.local_condorcet()),
+            Rule::Sequential => self.sequential(),
+            Rule::PrO => self.pr_o(),
+            Rule::PrI => self.pr_i(),
+            Rule::LsO | Rule::LsI => self.fitted(rule),
         }
+    }
+
+    /// An order that suits every agent: that of the stated parents, or failing that, of those that
+    /// change something.
+    pub(crate) fn shared_order(&self, rule: Rule) -> Result<&[Var], Error> {
+        let agenda = self.agenda_for(rule);
+        (agenda.cycle.clone()).map_or(Ok(&agenda.order), |cycle| {
+            Err(Error::NoSharedOrder { rule, cycle })
+        })
+    }
+
+    /// The order in which a rule takes the issues.
+    pub(crate) fn agenda_for(&self, rule: Rule) -> &Agenda {
+        match rule {
+            Rule::Majority => self.effective_agenda(),
+            Rule::Plurality | Rule::LocalCondorcet => &self.agenda,
+            _ if self.agenda.cycle.is_some() => self.effective_agenda(),
+            _ => &self.agenda,
+        }
+    }
+
+    /// An outcome, with its issues in the order in which the rule takes them.
+    pub(crate) fn named(&self, rule: Rule, outcome: &Outcome) -> Assignment {
+        let order = &self.agenda_for(rule).order;
+        (self.variables()).named(order.iter().map(|&var| (var, outcome[var])))
     }
 
     pub(crate) fn variables(&self) -> &'a Variables {

@@ -23,6 +23,14 @@ pub enum Error {
         /// A cycle of its net.
         cycle: Cycle,
     },
+    /// Somebody's order of a variable's values is so loose that its completions cannot be counted.
+    #[error("PR cannot use a preference on `{variable}`: {reason}")]
+    TangledRow {
+        /// The variable's name.
+        variable: String,
+        /// What is wrong.
+        reason: pcpnet::DistributionError,
+    },
     /// The profile could not be aggregated.
     #[error(transparent)]
     Aggregate(#[from] cpnet_aggregate::Error),

@@ -24,7 +24,7 @@
 //! ])?;
 //!
 //! let election = Election::new(&profile);
-//! let decision = election.decide(Rule::Sequential)?;
+//! let decision = election.decide(Rule::Majority)?;
 //! let winner = decision.winner().expect("only local-condorcet can have none");
 //! assert_eq!(profile.variables().describe(winner), "venue=coast, travel=train");
 //! assert!(!decision.is_tied());
@@ -38,32 +38,39 @@
 //! |---|---|
 //! | Set every rule's winner beside one rule's | [`Election::review`] |
 //! | Learn who keeps a profile from being O-legal | [`Election::conflict`] |
+//! | Apply a rule of your own to each issue in turn | [`Election::in_sequence`] |
 //! | Compare outcomes, or score rules as the paper does | [`Comparison`], [`Scores`] |
 //!
 //! # Features
 //!
-//! `report`, which is off by default, adds the module `report`: a vote as text, or as an HTML page.
+//! `report`, which is off by default, adds the module `report`: a vote by name, as text,
+//! as JSON or as an HTML page.
 
 mod agenda;
 mod aggregated;
 mod comparison;
 mod condorcet;
 mod conflict;
+mod effective;
 mod election;
 mod error;
-mod list;
+mod inconsistent;
+mod majority;
 mod plurality;
 #[cfg(feature = "report")]
 pub mod report;
 mod review;
 mod rule;
+mod scores;
 mod tally;
 
-pub use comparison::{Comparison, Scores, majority_entails};
+pub use comparison::{Comparison, majority_entails};
 pub use condorcet::MAX_WINNERS;
 pub use conflict::{Conflict, Dependence};
 pub use election::Election;
 pub use error::Error;
+pub use majority::{BeatenBy, Block, Contender, HeadToHead, MAX_COMBINATIONS, Tie, TieBreak, Ties};
 pub use review::{Review, Rival};
 pub use rule::{Decision, Rule, Support, UnknownRule};
+pub use scores::Scores;
 pub use tally::Tally;

@@ -64,10 +64,9 @@ impl<'a> Election<'a> {
             search.winners
         };
         Ok(Decision {
-            rule: Rule::Plurality,
-            winners,
             proven,
             support: Some(Support::Weight(search.best)),
+            ..Decision::new(Rule::Plurality, winners)
         })
     }
 
@@ -103,12 +102,14 @@ impl<'a> Election<'a> {
     /// The agent's best outcome, and whether it has others.
     fn favourite(&self, agent: Agent) -> Result<(Outcome, bool), Error> {
         let parents = |var| {
-            self.profile
-                .table(agent, var)
-                .parents()
-                .iter()
-                .copied()
-                .filter(move |_| self.is_open(var))
+            let table = self.effective(var, self.profile.table(agent, var));
+            Vec::from_iter(
+                table
+                    .parents()
+                    .iter()
+                    .copied()
+                    .filter(|_| self.is_open(var)),
+            )
         };
         let own = self
             .agenda
@@ -121,10 +122,9 @@ impl<'a> Election<'a> {
             cycle,
         })?;
         let mut optima = sweep(order, &self.given, |var, outcome| {
-            self.profile
-                .table(agent, var)
-                .at(outcome)
-                .choices(self.variables().size(var))
+            let table = self.profile.table(agent, var);
+            let value_of = |parent| self.given.get(parent).unwrap_or(outcome[parent]);
+            table[table.parents().row_with(value_of)].choices(self.variables().size(var))
         });
         Ok((
             optima.next().expect("every row offers a choice"),

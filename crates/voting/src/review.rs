@@ -29,7 +29,13 @@ pub struct Rival {
 impl Election<'_> {
     /// Applies every rule that applies, and compares this rule's winner with theirs.
     pub fn review(&self, rule: Rule) -> Result<Review, Error> {
-        let decision = self.decide(rule)?;
+        self.review_of(self.decide(rule)?)
+    }
+
+    /// As [`review`](Self::review), for a decision of this election that is already made, perhaps
+    /// under a larger budget than the other rules are to have.
+    pub fn review_of(&self, decision: Decision) -> Result<Review, Error> {
+        let rule = decision.rule;
         let apply = |other| {
             if other == rule {
                 Ok(decision.clone())

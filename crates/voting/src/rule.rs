@@ -6,10 +6,30 @@ use std::str::FromStr;
 use cpnet_core::{Fraction, Optimum, Outcome};
 use pcpnet::Probability;
 
+use crate::{BeatenBy, Block};
+
 /// A way to choose an outcome for a group. It prints and parses as its [`name`](Self::name).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Rule {
+    /// Issues that depend on each other form a block, and each block in turn goes to the
+    /// combination that wins head to head, by Schulze's method. It always decides. On two-valued
+    /// issues with a shared order it is [`Sequential`](Self::Sequential).
+    #[default]
+    Majority,
     /// Each issue in turn goes to the value with the most weight, given the issues decided before
     /// it (Lang and Xia, 2009).
     Sequential,
@@ -36,7 +56,8 @@ pub struct UnknownRule(pub String);
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
+        Self::Majority,
         Self::Sequential,
         Self::PrO,
         Self::PrI,
@@ -52,6 +73,7 @@ impl Rule {
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
+            Self::Majority => "majority",
             Self::Sequential => "sequential",
             Self::PrO => "pr-o",
             Self::PrI => "pr-i",
@@ -65,7 +87,8 @@ impl Rule {
     /// What it does, in a line for someone who has not read the paper.
     pub const fn description(self) -> &'static str {
         match self {
-            Self::Sequential => "each issue in turn goes to the option with the most weight",
+            Self::Majority => "options meet head to head, and the one that holds up best wins",
+            Self::Sequential => "each issue in turn goes to the option with the most first choices",
             Self::PrO => "the likeliest result if a member drawn by weight decided each issue",
             Self::PrI => "each issue in turn follows the ranking with the most weight",
             Self::LsO => "the likeliest best outcome under a least-squares fit to the members",
@@ -108,10 +131,15 @@ pub struct Decision {
     pub proven: bool,
     /// The score by which the winner won, under a rule that has one.
     pub support: Option<Support>,
+    /// Under [`Rule::Majority`], how each block of open issues was decided.
+    pub blocks: Vec<Block>,
+    /// Under [`Rule::Majority`], what more than half of the weight would rather have.
+    pub beaten_by: Option<BeatenBy>,
 }
 
 /// The score of a winner.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Support {
     /// The weight whose best outcome it is.
     Weight(Fraction),
@@ -130,6 +158,8 @@ impl Decision {
             winners: winners.into_iter().take(Self::LISTED).collect(),
             proven: true,
             support: None,
+            blocks: Vec::new(),
+            beaten_by: None,
         }
     }
 
@@ -145,6 +175,11 @@ impl Decision {
             Rule::LocalCondorcet => &self.winners,
             _ => &self.winners[..self.winners.len().min(1)],
         }
+    }
+
+    /// False when some block was decided among candidates.
+    pub fn is_exhaustive(&self) -> bool {
+        self.blocks.iter().all(|block| block.exhaustive)
     }
 
     /// Whether another outcome does as well as the winner.

@@ -57,15 +57,8 @@ impl Election<'_> {
     /// the profile's variables.
     pub fn tallies(&self, outcome: &Outcome) -> Result<Vec<Tally>, Error> {
         self.variables().check(outcome)?;
-        Ok(self.count(outcome))
-    }
-
-    /// [`tallies`](Self::tallies) for an outcome that is known to fit.
-    pub(crate) fn count(&self, outcome: &Outcome) -> Vec<Tally> {
-        self.order()
-            .iter()
-            .map(|&var| self.tally(var, outcome))
-            .collect()
+        let tally = |&var: &Var| self.tally(var, outcome);
+        Ok(self.order().iter().map(tally).collect())
     }
 
     /// The motion to change this issue that does best, unless the issue has only one value. Values
@@ -95,12 +88,41 @@ impl Election<'_> {
             .min_by_key(|challenge| &challenge.against - &challenge.in_favour)
     }
 
-    pub(crate) fn sequential(&self) -> Decision {
-        let leaders = |var, outcome: &Outcome| self.tally(var, outcome).leaders();
-        Decision::new(Rule::Sequential, sweep(self.order(), &self.given, leaders))
+    pub(crate) fn sequential(&self) -> Result<Decision, Error> {
+        self.issue_by_issue(Rule::Sequential, |var, outcome| {
+            self.tally(var, outcome).leaders()
+        })
     }
 
-    fn tally(&self, var: Var, outcome: &Outcome) -> Tally {
+    /// Applies a rule of your own to each issue in turn, given the issues decided before it.
+    ///
+    /// The rule gets the issue, and each order that agents then hold with the weight behind it. It
+    /// returns the values that win: several are a tie, and none leaves the issue open to all. Like
+    /// [`Rule::Sequential`], in whose name it decides, this needs an order that suits every agent.
+    pub fn in_sequence(
+        &self,
+        mut rule: impl FnMut(Var, &[(&Order, Fraction)]) -> ValueSet,
+    ) -> Result<Decision, Error> {
+        self.issue_by_issue(Rule::Sequential, |var, outcome| {
+            let mut orders = Vec::from_iter(self.orders(var, outcome));
+            orders.sort_unstable();
+            let all = self.allowed(var);
+            Some(rule(var, &orders) & &all)
+                .filter(|winners| !winners.is_empty())
+                .unwrap_or(all)
+        })
+    }
+
+    pub(crate) fn issue_by_issue(
+        &self,
+        rule: Rule,
+        winners: impl FnMut(Var, &Outcome) -> ValueSet,
+    ) -> Result<Decision, Error> {
+        let order = self.shared_order(rule)?;
+        Ok(Decision::new(rule, sweep(order, &self.given, winners)))
+    }
+
+    pub(crate) fn tally(&self, var: Var, outcome: &Outcome) -> Tally {
         let mut votes = vec![Fraction::ZERO; self.variables().size(var)];
         for (order, weight) in self
             .orders(var, outcome)
@@ -119,7 +141,7 @@ impl Election<'_> {
     }
 
     /// The weight behind each order that some agent holds in this outcome.
-    fn orders(&self, var: Var, outcome: &Outcome) -> FxHashMap<&Order, Fraction> {
+    pub(crate) fn orders(&self, var: Var, outcome: &Outcome) -> FxHashMap<&Order, Fraction> {
         let mut orders = FxHashMap::<&Order, Fraction>::default();
         for (table, weight) in self.tables(var) {
             *orders.entry(table.at(outcome)).or_default() += weight;

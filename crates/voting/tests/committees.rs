@@ -97,7 +97,6 @@ fn a_cycle_is_traced_to_its_agents_and_statements() {
             "date depends on venue for a1 (when venue=city: march > june; when venue=coast: june > march)",
         ]
     );
-    assert_eq!(election.default_rule(), Rule::LocalCondorcet);
     assert_eq!(
         winners(&election, Rule::LocalCondorcet),
         ["date=june, venue=coast", "date=march, venue=city"]
@@ -105,7 +104,7 @@ fn a_cycle_is_traced_to_its_agents_and_statements() {
 
     let review = election.review(Rule::LocalCondorcet).unwrap();
     for (rule, decision) in review.rules {
-        let needs_order = ![Rule::Plurality, Rule::LocalCondorcet].contains(&rule);
+        let needs_order = ![Rule::Majority, Rule::Plurality, Rule::LocalCondorcet].contains(&rule);
         assert_eq!(
             matches!(decision, Err(Error::NoSharedOrder { .. })),
             needs_order
@@ -118,7 +117,7 @@ fn settling_an_issue_on_the_cycle_lets_every_rule_run() {
     let profile = at_cross_purposes("june", "march", 0);
     let given = profile.variables().given([("date", "march")]).unwrap();
     let election = Election::new(&profile).with_given(given).unwrap();
-    for rule in [election.default_rule(), Rule::PrO, Rule::PrI] {
+    for rule in [Rule::Majority, Rule::Sequential, Rule::PrO, Rule::PrI] {
         assert_eq!(winners(&election, rule), ["date=march, venue=city"]);
     }
 }
@@ -172,6 +171,7 @@ fn a_majority_too_slim_for_floating_point_still_wins() {
         .unwrap();
     let profile = builder.build().unwrap();
     for rule in [
+        Rule::Majority,
         Rule::Sequential,
         Rule::PrO,
         Rule::PrI,
@@ -202,7 +202,10 @@ fn a_review_says_when_a_majority_prefers_another_winner() {
     };
     assert_eq!(
         (&rival.outcome, &rival.rules[..]),
-        (&testkit::bits("1"), &[Rule::LocalCondorcet][..])
+        (
+            &testkit::bits("1"),
+            &[Rule::Majority, Rule::LocalCondorcet][..]
+        )
     );
     assert!(
         rival.comparison.majority_prefers_second() && rival.comparison.worse == Fraction::new(4, 7)
@@ -323,4 +326,80 @@ fn scores_of_different_rules_do_not_add_up() {
         .unwrap()
     };
     _ = of(2) + of(3);
+}
+
+#[test]
+fn a_parent_that_changes_nothing_makes_no_rule_refuse() {
+    let blank = || {
+        CpNet::builder()
+            .variable("a", ["x", "y"])
+            .variable("b", ["x", "y"])
+    };
+    let repeats = |net: CpNetBuilder, child, parent| {
+        (net.prefer_when(child, [(parent, "x")], ["y"])).prefer_when(child, [(parent, "y")], ["y"])
+    };
+    let profile = committee([repeats(repeats(blank(), "a", "b"), "b", "a")]);
+    let election = Election::new(&profile);
+    assert_eq!(election.conflict(), None);
+    for rule in Rule::ALL {
+        assert_eq!(winners(&election, rule), ["a=y, b=y"], "{rule}");
+    }
+}
+
+#[test]
+fn a_row_that_is_ruled_out_makes_no_rule_refuse() {
+    // When c=y, the issues a and b depend on each other, and a has a gap.
+    let mut net = ["a", "b", "c"]
+        .into_iter()
+        .fold(CpNet::builder(), |net, name| net.variable(name, ["x", "y"]));
+    for (child, parent) in [("a", "b"), ("b", "a")] {
+        net = net.prefer_when(child, [("c", "x")], ["y"]);
+        net = net.prefer_when(child, [("c", "y"), (parent, "x")], ["x"]);
+    }
+    let profile = committee([net]);
+    let given = profile.variables().given([("c", "x")]).unwrap();
+    let election = Election::new(&profile).with_given(given).unwrap();
+    for rule in Rule::ALL {
+        assert_eq!(winners(&election, rule), ["a=y, b=y, c=x"], "{rule}");
+    }
+}
+
+#[test]
+fn short_ballots_on_many_options_serve_every_rule_for_wide_issues() {
+    let ballot = |ranking: [u32; 3]| {
+        let net = CpNet::builder().variable("x", (0..300).map(|value| value.to_string()));
+        net.prefer("x", ranking.map(|value| value.to_string()))
+    };
+    let profile = committee([[14, 2, 3], [14, 2, 3], [14, 5, 299], [2, 14, 0]].map(ballot));
+    for rule in Rule::ALL
+        .into_iter()
+        .filter(|rule| ![Rule::LsO, Rule::LsI].contains(rule))
+    {
+        assert_eq!(winners(&Election::new(&profile), rule), ["x=14"], "{rule}");
+    }
+}
+
+#[test]
+fn a_rule_that_has_no_winner_is_scored_where_it_has_one() {
+    let likes = CpNet::builder()
+        .variable("a", ["x", "y"])
+        .prefer("a", ["x"]);
+    let (profile, [x, y]) = (
+        committee([likes]),
+        ["0", "1"].map(|bits| Some(testkit::bits(bits))),
+    );
+    let trials = [[&x, &y, &y], [&x, &x, &None], [&x, &y, &x], [&y, &x, &None]];
+    let scores = trials.into_iter().fold(Scores::default(), |sum, winners| {
+        sum + Scores::new(&profile, &winners.map(Clone::clone), Budget::default()).unwrap()
+    });
+    assert_eq!(
+        [scores.pair(0, 1), scores.pair(0, 2), scores.copeland(0)],
+        [0.25, 0.5, 0.75]
+    );
+    assert_eq!([scores.compared(0, 1), scores.compared(2, 2)], [4, 2]);
+    // The sample variances of (1, 0, 1, -1) and of (1, 0) are 11/12 and 1/2.
+    assert!((scores.pair_error(0, 1) - (11.0f64 / 48.0).sqrt()).abs() < 1e-12);
+    assert!((scores.pair_error(0, 2) - 0.5).abs() < 1e-12);
+    // The two profiles that both means share deviate alike in one and oppositely in the other.
+    assert!((scores.copeland_error(0) - (11.0f64 / 48.0 + 0.25).sqrt()).abs() < 1e-12);
 }

@@ -29,6 +29,8 @@ pub(super) struct Margins<'a> {
     watchers: Vec<Vec<(usize, usize)>>,
     /// For each position, the open issues whose margins it is the last to affect.
     due: Vec<Vec<Var>>,
+    /// What the factors hold.
+    pub(super) bytes: usize,
 }
 
 struct Issue {
@@ -63,6 +65,7 @@ impl<'a> Margins<'a> {
             factors: Vec::new(),
             watchers: vec![Vec::new(); variables.len()],
             due: vec![Vec::new(); variables.len()],
+            bytes: 0,
         };
         let mut bytes = 0;
         for var in variables.vars() {
@@ -95,7 +98,7 @@ impl<'a> Margins<'a> {
                 parents,
             });
         }
-        Ok(margins)
+        Ok(Self { bytes, ..margins })
     }
 
     /// Adds an issue's factors, after asking for their bytes, and returns its floors.

@@ -34,10 +34,9 @@ impl Election<'_> {
             .find_winners(&mut winners, &mut self.budget.start())
             .is_ok();
         Decision {
-            rule: Rule::LocalCondorcet,
             winners,
             proven,
-            support: None,
+            ..Decision::new(Rule::LocalCondorcet, [])
         }
     }
 
@@ -57,7 +56,9 @@ impl Election<'_> {
                 if winners.len() == MAX_WINNERS {
                     return Err(Exhausted::Memory);
                 }
-                meter.hold(winners.len() * depth)?;
+                meter.hold(
+                    margins.bytes + (winners.len() + 1) * size_of_val(margins.outcome().values()),
+                )?;
                 meter.spend(depth as u64 / 16)?;
                 winners.push(margins.outcome().clone());
             }

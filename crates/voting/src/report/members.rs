@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
+use cpnet_core::prose::{amount, list};
 use cpnet_core::{Agent, Fraction, Outcome, ValueSet, Var, name_key};
 use maud::{Markup, html};
 
 use super::html::bar;
 use super::satisfaction::Satisfaction;
-use super::{list, numbers};
 use crate::Election;
 
 /// The most voters that are named. A larger group is summed up, and its heaviest are named.
-const NAMED: usize = 40;
+pub(super) const NAMED: usize = 40;
 
 const BANDS: [&str; 6] = [
     "on every issue",
@@ -53,7 +53,7 @@ pub(super) fn section(election: &Election, winner: &Outcome) -> Markup {
 
 fn row(election: &Election, agent: Agent, winner: &Outcome) -> Markup {
     let (profile, fares) = (election.profile, election.satisfaction(agent, winner));
-    let wish = |&(var, ref tops): &(Var, ValueSet)| {
+    let wanted = |&(var, ref tops): &(Var, ValueSet)| {
         let values: Vec<&str> = tops
             .iter()
             .map(|value| profile.variables().value_name(var, value))
@@ -63,9 +63,9 @@ fn row(election: &Election, agent: Agent, winner: &Outcome) -> Markup {
     html! {
         tr {
             th scope="row" { (profile.name(agent)) }
-            td.number { (numbers::weight(profile.weight(agent))) }
+            td.number { (amount(profile.weight(agent))) }
             td.number { (fares.met) " of " (fares.spoken()) }
-            td { @if fares.unmet.is_empty() { "–" } @else { (list(fares.unmet.iter().map(wish))) } }
+            td { @if fares.unmet.is_empty() { "–" } @else { (list(fares.unmet.iter().map(wanted))) } }
         }
     }
 }

@@ -1,119 +1,153 @@
 //! A vote as text for a terminal.
 
-use cpnet_core::{Outcome, Value};
-use unicode_width::UnicodeWidthStr;
+use std::fmt;
 
-use super::numbers::{percent, weight};
-use super::{list, words};
-use crate::{Decision, Election, Review, Rival, Rule, Tally};
+use cpnet_core::Fraction;
+use cpnet_core::prose::{amount, columns, list, percent};
+
+use super::blocks::{Told, given};
+use super::{Count, Rival, Vote};
+use crate::{Block, HeadToHead};
 
 /// The length of a bar that stands for all of the weight.
 const BAR: f64 = 24.0;
 
-/// A decision, with the tally on each issue.
-pub fn tallies(election: &Election, decision: &Decision) -> String {
-    let mut paragraphs = summary(election, decision);
-    if let Some(winner) = decision.winner() {
-        let describe = |count| tally(election, &count, decision.rule, winner);
-        paragraphs.extend(election.count(winner).into_iter().map(describe));
+/// The most members whose circles are shown.
+const CIRCLES: usize = 10;
+
+/// The decision and the count behind it, or the other rules where they were compared.
+impl fmt::Display for Vote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(conflict) = &self.conflict {
+            write!(f, "{}\n{conflict}\n\n", conflict.heading())?;
+        }
+        let (decision, rule) = (&self.decision, self.decision.rule);
+        write!(
+            f,
+            "Decision: {}\nRule:     {rule} ({})\nVoters:   {}",
+            self.outcome()
+                .map_or("none".to_owned(), ToString::to_string),
+            rule.description(),
+            self.turnout()
+        )?;
+        let mut paragraph = |text: String| match text.is_empty() {
+            true => Ok(()),
+            false => write!(f, "\n\n{text}"),
+        };
+        let indented = |text: String, line: String| text + "\n  " + &line;
+        if let Some(sentence) = self.tie() {
+            paragraph(
+                decision
+                    .rivals
+                    .iter()
+                    .map(ToString::to_string)
+                    .fold(sentence, indented),
+            )?;
+        }
+        let fit = decision.fit.iter().map(ToString::to_string);
+        paragraph(Vec::from_iter(self.remarks(true).into_iter().chain(fit)).join("\n"))?;
+        // Beside the other rules, only the blocks that the remarks point to are shown.
+        let is_shown =
+            |block: &&Block| self.rules.is_empty() || block.losses > 0 || block.tie.is_some();
+        for block in decision.blocks.iter().filter(is_shown) {
+            paragraph(self.block(block))?;
+        }
+        if let Some(sentence) = self.inconsistency() {
+            let circles = decision.inconsistent.iter().map(|member| member.describe());
+            let more = decision
+                .inconsistent
+                .iter()
+                .skip(CIRCLES)
+                .map(|member| &member.agent);
+            let more = (more.len() > 0).then(|| format!("also {}", list(more)));
+            paragraph(circles.take(CIRCLES).chain(more).fold(sentence, indented))?;
+        }
+        if self.rules.is_empty() {
+            return (decision.tallies.iter()).try_for_each(|count| paragraph(self.tally(count)));
+        }
+        let rows = (self.rules.iter())
+            .map(|other| [other.rule().to_string(), other.verdict(ToString::to_string)]);
+        let table = format!("The rules side by side\n{}", columns(rows, &[]));
+        paragraph(
+            self.fit_behind()
+                .into_iter()
+                .fold(table, |text, fit| text + "\n" + &fit),
+        )?;
+        (self
+            .other_winners
+            .iter()
+            .map(rival)
+            .chain(self.conclusions()))
+        .try_for_each(paragraph)
     }
-    paragraphs.join("\n\n")
 }
 
-/// A decision, with those of the other rules and what the group thinks of them.
-pub fn rules(election: &Election, review: &Review) -> String {
-    let row = |(rule, decision): &(Rule, _)| {
-        let name = |winner: &Outcome| words::outcome(election, winner);
-        [rule.to_string(), words::verdict(decision, name)]
-    };
-    let mut table = vec![
-        "The rules side by side".to_owned(),
-        columns(review.rules.iter().map(row), &[]),
-    ];
-    table.extend(words::fit_behind(election, review));
+impl Vote {
+    fn block(&self, block: &Block) -> String {
+        let told = Told {
+            block,
+            figures: true,
+        };
+        let context = given(&block.given).map(|context| format!(", {context}"));
+        let mut lines = vec![format!(
+            "{}{}: {}",
+            told.issues(),
+            context.unwrap_or_default(),
+            told.choice()
+        )];
+        lines.extend(
+            told.record()
+                .into_iter()
+                .map(|sentence| format!("  {sentence}")),
+        );
+        let row = |contest: &HeadToHead| {
+            [
+                format!("  against {}", told.option(&contest.second)),
+                Told::result(contest).to_owned(),
+                format!(
+                    "{} to {}",
+                    amount(&contest.for_first),
+                    amount(&contest.for_second)
+                ),
+            ]
+        };
+        lines
+            .extend((!block.rivals.is_empty()).then(|| columns(block.rivals.iter().map(row), &[])));
+        if let Some((sentence, steps)) = told.circle() {
+            lines.push(format!("  {sentence}"));
+            lines.extend(steps.into_iter().map(|step| format!("    {step}")));
+        }
+        lines.extend(told.tie().map(|sentence| format!("  {sentence}")));
+        lines.join("\n")
+    }
 
-    let mut paragraphs = summary(election, &review.decision);
-    paragraphs.push(table.join("\n"));
-    paragraphs.extend(review.rivals.iter().map(|other| rival(election, other)));
-    paragraphs.extend(words::conclusions(election, review));
-    paragraphs.join("\n\n")
+    fn tally(&self, count: &Count) -> String {
+        let row = |(value, votes, is_chosen): (&str, &Fraction, bool)| {
+            let share = votes / &self.total_weight;
+            [
+                format!("{} {value}", if is_chosen { '*' } else { ' ' }),
+                amount(votes),
+                percent(&share),
+                "█".repeat((share.to_f64() * BAR).round() as usize),
+            ]
+        };
+        let context = given(&count.given).map(|context| format!(", {context}"));
+        format!(
+            "{}{}\n{}\n  {}",
+            count.variable,
+            context.unwrap_or_default(),
+            columns(count.ranking().into_iter().map(row), &[1, 2]),
+            self.spoke(count)
+        )
+    }
 }
 
-fn summary(election: &Election, decision: &Decision) -> Vec<String> {
-    let (rule, name) = (decision.rule, |outcome| words::outcome(election, outcome));
-    let conflict = election
-        .conflict()
-        .map(|conflict| words::conflict(&conflict, rule));
-    let result = format!(
-        "Decision: {}\nRule:     {rule} ({})\nVoters:   {}",
-        decision.winner().map_or("none".to_owned(), name),
-        rule.description(),
-        words::voters(election.profile)
-    );
-    let tie = words::tie(decision).map(|sentence| {
-        let others = decision.winners[1..].iter().map(name);
-        others.fold(sentence, |text, other| text + "\n  " + &other)
-    });
-    let remarks =
-        Some(words::remarks(election, decision).join("\n")).filter(|text| !text.is_empty());
-    [conflict, Some(result), tie, remarks]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
-fn tally(election: &Election, tally: &Tally, rule: Rule, winner: &Outcome) -> String {
-    let variables = election.variables();
-    let row = |value: Value| {
-        let votes = &tally.votes[value.index()];
-        let share = votes / election.profile.total_weight();
-        let mark = if value == winner[tally.var] { '*' } else { ' ' };
-        [
-            format!("{mark} {}", variables.value_name(tally.var, value)),
-            weight(votes),
-            percent(&share),
-            "█".repeat((share.to_f64() * BAR).round() as usize),
-        ]
-    };
-    let context = words::context(election, tally, winner).map(|context| format!(", {context}"));
-    format!(
-        "{}{}\n{}\n  {}",
-        variables.name(tally.var),
-        context.unwrap_or_default(),
-        columns(tally.ranking().into_iter().map(row), &[1, 2]),
-        words::turnout(election, tally, rule, winner)
-    )
-}
-
-fn rival(election: &Election, rival: &Rival) -> String {
+fn rival(rival: &Rival) -> String {
     let row = |(share, meaning)| [percent(share), format!("of the weight {meaning}")];
     format!(
         "Against {} ({})\n{}",
-        words::outcome(election, &rival.outcome),
-        list(rival.rules.iter()),
-        columns(words::shares(&rival.comparison).map(row), &[0])
+        rival.outcome,
+        list(&rival.rules),
+        columns(rival.against_decision.shares().map(row), &[0])
     )
-}
-
-/// Rows indented and in columns, of which these are aligned to the right.
-fn columns<const N: usize>(rows: impl Iterator<Item = [String; N]>, right: &[usize]) -> String {
-    let rows: Vec<_> = rows.collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].width())
-            .fold(0, usize::max)
-    });
-    let line = |row: &[String; N]| {
-        let mut line = String::new();
-        for (column, cell) in row.iter().enumerate() {
-            let gap = " ".repeat(widths[column] - cell.width());
-            line.extend(if right.contains(&column) {
-                ["  ", &gap, cell]
-            } else {
-                ["  ", cell, &gap]
-            });
-        }
-        line.trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
