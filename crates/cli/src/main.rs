@@ -1,25 +1,21 @@
-//! The `cpnet` command: arguments, prompts and printing. The algorithms are in the libraries.
+//! The `cpnet` command: arguments, prompts and printing. The work is `cpnet-api`'s.
 
-mod best;
-mod check;
-mod convert;
-mod decide;
-mod dominates;
-mod draw;
+mod console;
+mod files;
 mod generate;
-mod input;
 mod learning;
-mod options;
-mod output;
-mod sample;
+mod models;
+mod outcomes;
+mod vote;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use cpnet_api::ErrorKind;
 
-use output::{Output, Status};
+use crate::console::Console;
 
 const AFTER_HELP: &str = "\
 Files: the extension chooses the format (.csv, .tsv, .xlsx, .ron, .json, .xml).
@@ -36,19 +32,21 @@ struct Cli {
     /// Print each result as one JSON object on a line
     #[arg(long, global = true)]
     json: bool,
+    #[command(flatten)]
+    formats: files::Formats,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    Check(check::Args),
-    Convert(convert::Args),
-    Draw(draw::Args),
-    Best(best::Args),
-    Dominates(dominates::Args),
-    #[command(flatten)]
-    Decide(decide::Command),
-    Sample(sample::Args),
-    Generate(generate::Args),
+    Check(models::Check),
+    Convert(models::Convert),
+    Draw(models::Draw),
+    Best(outcomes::Best),
+    Dominates(outcomes::Dominates),
+    Vote(vote::Vote),
+    Aggregate(models::Aggregate),
+    Sample(models::Sample),
+    Generate(generate::Generate),
     #[command(flatten)]
     Learning(learning::Command),
     /// Print a shell's completions
@@ -60,23 +58,23 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, out: &mut Output) -> Result<Status> {
+    fn run(self, console: &mut Console) -> Result<()> {
         match self {
-            Self::Check(args) => args.run(out),
-            Self::Convert(args) => args.run(out),
-            Self::Draw(args) => args.run(out),
-            Self::Best(args) => args.run(out),
-            Self::Dominates(args) => args.run(out),
-            Self::Decide(command) => command.run(out),
-            Self::Sample(args) => args.run(out),
-            Self::Generate(args) => args.run(out),
-            Self::Learning(command) => command.run(out),
+            Self::Check(args) => args.run(console),
+            Self::Convert(args) => args.run(console),
+            Self::Draw(args) => args.run(console),
+            Self::Best(args) => args.run(console),
+            Self::Dominates(args) => args.run(console),
+            Self::Vote(args) => args.run(console),
+            Self::Aggregate(args) => args.run(console),
+            Self::Sample(args) => args.run(console),
+            Self::Generate(args) => args.run(console),
+            Self::Learning(command) => command.run(console),
             Self::Completions { shell } => {
                 // The generator panics when it cannot write, as into a closed pipe.
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "cpnet", &mut script);
-                out.write_all(&script)?;
-                Ok(Status::Done)
+                Ok(console.write_all(&script)?)
             }
         }
     }
@@ -84,16 +82,16 @@ impl Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let mut out = Output::new(cli.json);
-    let result = cli.command.run(&mut out);
-    let flushed = out.flush();
-    match result.and_then(|status| Ok(flushed.map(|()| status)?)) {
-        Ok(Status::Done) => ExitCode::SUCCESS,
-        Ok(Status::Open) => ExitCode::from(3),
+    let mut console = Console::new(cli.json, cli.formats);
+    let result = cli.command.run(&mut console);
+    match result.and(console.flush().map_err(Into::into)) {
+        Ok(()) if console.is_open => ExitCode::from(3),
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            output::error(&error);
-            ExitCode::from(if error.is::<options::Usage>() { 2 } else { 1 })
+            console::error(&error);
+            let kind = error.downcast_ref().map(cpnet_api::Error::kind);
+            ExitCode::from(if kind == Some(ErrorKind::Usage) { 2 } else { 1 })
         }
     }
 }

@@ -99,7 +99,12 @@ fn dominance_in_each_kind() {
     let in_net = one(&format!("dominates testdata/dinner.csv {pair} --explain"));
     assert_eq!(
         in_net,
-        json!({"answer": "yes", "flips": [{"variable": "main", "to": "fish"}]})
+        json!({
+            "answer": "yes",
+            "flips": [{"variable": "main", "to": "fish"}],
+            "statements": [[{"line": 2, "text": "fish > meat"}]],
+            "reverse": "no",
+        })
     );
     let exact = one(&format!("dominates testdata/guests.csv {pair}"));
     assert_eq!(
@@ -113,7 +118,10 @@ fn dominance_in_each_kind() {
         "yes"
     );
     let shares = one("dominates testdata/v1/profile.ron sun,zoo sun,park");
-    assert_eq!(shares, json!({"share": 15.0 / 17.0, "unknown_share": 0.0}));
+    assert_eq!(
+        shares,
+        json!({"share": 15.0 / 17.0, "unknown_share": 0.0, "exact_share": "15/17"})
+    );
 }
 
 #[test]
@@ -153,7 +161,7 @@ fn bad_input_and_wrong_usage_have_their_statuses() {
         assert_eq!(done.stdout, "");
         (done.status, done.stderr)
     };
-    insta::assert_snapshot!(failure("cpnet best testdata/retreat.csv").1, @"error: testdata/retreat.csv: it holds a profile; `cpnet vote` finds a group's best outcome");
+    insta::assert_snapshot!(failure("cpnet best testdata/retreat.csv").1, @"error: testdata/retreat.csv: it holds a profile of 5 agents over 4 variables, and `cpnet vote` finds a group's best outcome");
     insta::assert_snapshot!(failure("cpnet best testdata/dinner.csv --given main=fsh").1, @"error: in --given: `main` has no value `fsh`; did you mean `fish`?");
     assert_eq!(failure("cpnet check absent.csv").0, 1);
     assert_eq!(failure("cpnet dominates testdata/dinner.csv").0, 2);

@@ -32,8 +32,10 @@ fn with_votes(lines: &str) -> Folder {
 }
 
 #[test]
-fn the_default_rule_gives_one_line_with_its_tallies() {
-    let [line] = &vote(RETREAT)[..] else { panic!() };
+fn sequential_gives_one_line_with_its_tallies() {
+    let [line] = &vote(&format!("{RETREAT} --rule sequential"))[..] else {
+        panic!()
+    };
     assert_eq!(
         (&line["rule"], &line["tied"]),
         (&json!("sequential"), &json!(false))
@@ -59,22 +61,32 @@ fn all_runs_the_rules_that_apply_and_compares_their_winners() {
     };
     assert_eq!(
         rules(RETREAT),
-        ["sequential", "pr-o", "pr-i", "plurality", "local-condorcet"]
+        [
+            "majority",
+            "sequential",
+            "pr-o",
+            "pr-i",
+            "plurality",
+            "local-condorcet"
+        ]
     );
-    assert_eq!(rules(OFFSITE), ["plurality", "local-condorcet"]);
+    assert_eq!(rules(OFFSITE), ["majority", "plurality", "local-condorcet"]);
 
     let budget = vote(&format!("{BUDGET} --rule all"));
-    assert_eq!(budget.len(), 8, "local-condorcet has two winners");
+    assert_eq!(budget.len(), 9, "local-condorcet has two winners");
     assert_eq!(
         (&budget[0]["tied"], &budget[0]["rivals"]),
         (&json!(true), &json!([{"pool": "skip", "tax": "keep"}]))
     );
-    assert_eq!(budget[1]["against_decision"]["prefer_decision"], 0.5);
+    assert_eq!(budget[2]["against_decision"]["prefer_decision"], 0.5);
 }
 
 #[test]
-fn a_cycle_moves_the_default_on_and_stops_a_rule_that_needs_an_order() {
-    assert_eq!(vote(OFFSITE)[0]["rule"], "local-condorcet");
+fn a_cycle_is_one_block_and_stops_a_rule_that_needs_an_order() {
+    assert_eq!(
+        vote(OFFSITE)[0]["blocks"][0]["choice"],
+        json!({"date": "june", "venue": "coast"})
+    );
     assert_eq!(
         vote(&format!("{OFFSITE} --given date=march"))[0]["outcome"],
         json!({"date": "march", "venue": "city"})
@@ -151,6 +163,12 @@ fn what_cannot_be_done_is_refused_and_writes_nothing() {
             "must end in .html",
         ),
         ("vote testdata/retreat.csv --given venue=moon", 1, "moon"),
+        (
+            "vote testdata/retreat.csv --rule plurality --ties lot",
+            2,
+            "majority",
+        ),
+        ("vote - ", 2, "needs --format"),
         ("vote testdata/guests.csv", 1, "has no agents"),
     ] {
         let done = folder.run(&format!("cpnet {arguments}"));
@@ -174,7 +192,7 @@ fn the_report_keeps_names_as_text_and_loads_nothing() {
         "&lt;script",
         "&lt;i",
         "Ties",
-        "How the rules compare",
+        "What other rules would choose",
         "Who gets what they wanted",
     ] {
         assert!(page.contains(text), "{text}");
@@ -184,4 +202,86 @@ fn the_report_keeps_names_as_text_and_loads_nothing() {
             .iter()
             .all(|markup| !page.contains(markup))
     );
+}
+
+#[test]
+fn a_majority_against_the_decision_is_shown_with_its_circle() {
+    let folder = Folder::new();
+    let [line] = &lines_in(&folder, "vote testdata/voting/circle.csv", 0)[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (&line["outcome"], &line["tied"]),
+        (&json!({"place": "Lisbon"}), &json!(false))
+    );
+    assert_eq!(line["beaten_by"]["outcome"], json!({"place": "Rome"}));
+    assert_eq!(line["beaten_by"]["exact_share"], "5/9");
+    assert_eq!(line["blocks"][0]["circle"].as_array().unwrap().len(), 3);
+    assert!(
+        !folder
+            .run("cpnet vote testdata/voting/circle.csv")
+            .stdout
+            .contains("no majority")
+    );
+}
+
+#[test]
+fn a_member_whose_statements_run_in_a_circle_is_named_and_nothing_is_promised() {
+    let folder = with_votes(
+        "ana,a,b=x,x > y\nana,a,b=y,y > x\nana,b,a=x,y > x\nana,b,a=y,x > y\nben,a,,x\nben,b,,x\n",
+    );
+    let line = &lines_in(&folder, "vote votes.csv", 0)[0];
+    assert_eq!(
+        (&line["outcome"], &line["inconsistent"][0]["agent"]),
+        (&json!({"a": "x", "b": "x"}), &json!("ana"))
+    );
+    let text = folder.run("cpnet vote votes.csv").stdout;
+    assert!(
+        text.contains("ana: from a=") && !text.contains("no majority"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_block_too_large_to_list_is_decided_among_candidates() {
+    let follows = |at: usize| {
+        format!(
+            "ana,x{at},x{0}=1,1\nana,x{at},x{0}=0,0\nben,x{at},,1\n",
+            (at + 1) % 13
+        )
+    };
+    let folder = with_votes(&String::from_iter((0..13).map(follows)));
+    let line = &lines_in(&folder, "vote votes.csv", 0)[0];
+    assert_eq!(
+        (&line["exhaustive"], &line["proven"]),
+        (&json!(false), &json!(true))
+    );
+    assert!(
+        line["outcome"]
+            .as_object()
+            .unwrap()
+            .values()
+            .all(|value| value == "1")
+    );
+    let text = folder.run("cpnet vote votes.csv").stdout;
+    assert!(
+        text.contains("among candidates") && !text.contains("no majority"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_dash_is_standard_input_or_output() {
+    let folder = Folder::new();
+    let piped = folder
+        .run(&format!("cpnet convert {RETREAT} -o - --format ron"))
+        .stdout;
+    std::fs::write(folder.path("piped"), piped).unwrap();
+    let mut command = folder.command("cpnet vote - --format ron");
+    let output = command
+        .stdin(std::fs::File::open(folder.path("piped")).unwrap())
+        .output();
+    let expected = folder.run(&format!("cpnet vote {RETREAT}")).stdout;
+    assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), expected);
+    assert!(!folder.path("-").exists());
 }

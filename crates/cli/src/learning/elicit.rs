@@ -9,12 +9,12 @@ use cpnet_learn::{Interview, Learner, Queries, Settings, SimulatedUser, restate}
 use serde_json::json;
 
 use super::answer_log::AnswerLog;
+use super::interim as input;
+use super::interim::{Output, Status, counted, note, progress};
+use super::interim::{Seed, usage};
 use super::prompt::{Action, ask_person, ask_program};
 use super::report::write_net;
 use super::{MaxParents, load_net};
-use crate::input;
-use crate::options::{Seed, Usage};
-use crate::output::{Output, Status, counted, note, progress};
 
 /// Learn somebody's preferences by asking which of two outcomes is better
 ///
@@ -100,7 +100,7 @@ impl Args {
     fn settings(&self) -> Result<Settings> {
         let learner = match self.learner {
             Kind::Swap if self.evidence.is_some() || self.random_queries => {
-                bail!(Usage(
+                bail!(usage(
                     "--evidence and --random-queries need --learner paper".to_owned()
                 ))
             }

@@ -11,11 +11,11 @@ use cpnet_learn::{
 use itertools::Itertools;
 use serde_json::json;
 
+use super::interim as input;
+use super::interim::{Limits, Seed};
+use super::interim::{Output, Status, note, spinner};
 use super::report::{Compared, write_agreements};
 use super::{by_agent, load_data, load_net};
-use crate::input;
-use crate::options::{Limits, Seed};
-use crate::output::{Output, Status, note, spinner};
 
 /// Measure how far a net agrees with another net, or with data
 ///

@@ -7,11 +7,11 @@ use cpnet_formats::{Dataset, Format, Model, Observations};
 use cpnet_learn::{Learned, Observation, cross_validate, learn, learn_agents};
 use serde_json::json;
 
+use super::interim as input;
+use super::interim::{Limits, Seed, usage};
+use super::interim::{Output, Status, counted, spinner};
 use super::report::{Compared, support_json, write_agreements, write_net};
 use super::{MaxParents, by_agent, load_data};
-use crate::input;
-use crate::options::{Limits, Seed, Usage};
-use crate::output::{Output, Status, counted, spinner};
 
 /// The rows of a net, and the agents, that are shown without --all.
 const ROWS_SHOWN: usize = 40;
@@ -104,7 +104,7 @@ impl Args {
             return Ok(None);
         };
         if dataset.agents.is_some() {
-            bail!(Usage(
+            bail!(usage(
                 "--folds takes the rows of one agent, without an `agent` column".to_owned()
             ));
         }

@@ -3,6 +3,7 @@
 mod answer_log;
 mod elicit;
 mod evaluate;
+mod interim;
 mod learn;
 mod prompt;
 mod report;
@@ -14,8 +15,8 @@ use cpnet_core::CpNet;
 use cpnet_formats::{Dataset, Document, Model};
 use cpnet_learn::DEFAULT_MAX_PARENTS;
 
-use crate::input;
-use crate::output::{Output, Status, note, spinner};
+use self::interim as input;
+use self::interim::{Output, note, spinner};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,12 +26,14 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, out: &mut Output) -> Result<Status> {
-        match self {
+    pub fn run(self, out: &mut Output) -> Result<()> {
+        let status = match self {
             Self::Elicit(args) => args.run(out),
             Self::Learn(args) => args.run(out),
             Self::Evaluate(args) => args.run(out),
-        }
+        };
+        out.is_open |= status?.0;
+        Ok(())
     }
 }
 

@@ -9,7 +9,7 @@ use cpnet_learn::{Interview, Question, Reply};
 use itertools::Itertools;
 use serde_json::{Map, json};
 
-use crate::output::Output;
+use super::interim::Output;
 
 const KEYS: &str = "1 or 2: the better one   ?: cannot say   u: undo   q: stop for now";
 const BAR: usize = 20;

@@ -8,7 +8,7 @@ use cpnet_learn::{Agreement, Basis, Evidence};
 use itertools::Itertools;
 use serde_json::{Map, Value as Json, json};
 
-use crate::output::{Output, counted};
+use super::interim::{Output, counted};
 
 /// The rows of the net, parents first. A variable's rows without a preference or any support are
 /// left out, unless that is all it has.

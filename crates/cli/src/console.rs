@@ -1,0 +1,158 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use anyhow::Result;
+use cpnet_api::{Limits, Response, Stream, Watch};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::files::Formats;
+
+/// How results are printed and files are taken, and whether all results so far are proven.
+pub struct Console {
+    /// Whether results are JSON objects.
+    pub json: bool,
+    pub formats: Formats,
+    /// Whether some answer is unknown or unproven.
+    pub is_open: bool,
+    /// Whether a file went to standard output, so that words about it must go elsewhere.
+    pub is_piping: bool,
+    stdout: BufWriter<Stdout>,
+}
+
+/// Shows on a terminal that work is going on, until it is dropped.
+pub struct Waiting {
+    bar: ProgressBar,
+    watch: Option<Watch>,
+}
+
+impl Console {
+    pub fn new(json: bool, formats: Formats) -> Self {
+        Self {
+            json,
+            formats,
+            is_open: false,
+            is_piping: false,
+            stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
+        }
+    }
+
+    /// Prints a result as text or as JSON, after its notes.
+    pub fn show(&mut self, response: &impl Response) -> io::Result<()> {
+        response.notes().iter().for_each(note);
+        self.is_open |= !response.is_proven();
+        match (self.is_piping, self.json) {
+            (true, _) => Ok(()),
+            (_, true) => self.object(response),
+            _ => writeln!(self, "{response}"),
+        }
+    }
+
+    /// Prints each result as it comes. In text, `numbered` results start with their positions.
+    pub fn show_each(
+        &mut self,
+        mut results: Stream<impl Response + 'static>,
+        waiting: &Waiting,
+        numbered: bool,
+    ) -> Result<()> {
+        let is_watched = io::stdout().is_terminal();
+        for (number, result) in (1..).zip(results.by_ref()) {
+            let result = result?;
+            if numbered && !self.json {
+                write!(self, "{number}: ")?;
+            }
+            if is_watched {
+                waiting
+                    .bar
+                    .suspend(|| self.show(&result).and_then(|()| self.flush()))?;
+            } else {
+                self.show(&result)?;
+            }
+        }
+        waiting.bar.finish_and_clear();
+        self.is_open |= !results.is_whole();
+        results.notes().iter().for_each(note);
+        Ok(())
+    }
+
+    /// Writes one JSON object on a line.
+    pub fn object(&mut self, object: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.stdout, object)?;
+        self.stdout.write_all(b"\n")
+    }
+}
+
+impl Write for Console {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stdout.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stdout.flush()
+    }
+}
+
+impl Waiting {
+    pub fn new(what: &'static str) -> Self {
+        let bar = ProgressBar::no_length();
+        if bar.is_hidden() {
+            return Self { bar, watch: None };
+        }
+        let style = ProgressStyle::with_template("{spinner} {msg} {prefix}{elapsed}");
+        bar.set_style(style.expect("the template is valid"));
+        bar.set_message(what);
+        bar.enable_steady_tick(Duration::from_millis(200));
+        let shown = bar.clone();
+        let watch = Watch::new(move |progress| {
+            if let Some((done, total)) = progress.pieces {
+                shown.set_prefix(format!("{done}/{total} "));
+            }
+            ControlFlow::Continue(())
+        });
+        Self {
+            bar,
+            watch: Some(watch),
+        }
+    }
+
+    /// As [`new`](Self::new), with the progress of the work that has these limits.
+    pub fn on(limits: &mut Limits, what: &'static str) -> Self {
+        let waiting = Self::new(what);
+        limits.watch = waiting.watch.as_ref().map(Watch::id);
+        waiting
+    }
+
+    /// Counts one more of so many pieces of work.
+    pub fn count(&self, total: usize) {
+        self.bar.inc(1);
+        self.bar
+            .set_prefix(format!("{}/{total} ", self.bar.position()));
+    }
+
+    /// The result of the work that it stood for.
+    pub fn until<T>(self, result: T) -> T {
+        result
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// Tells the user something that is not a result. A closed standard error is no reason to stop.
+pub fn note(text: impl Display) {
+    _ = writeln!(io::stderr(), "note: {text}");
+}
+
+pub fn error(error: &anyhow::Error) {
+    for line in format!("{error:#}").lines() {
+        let label = if line.starts_with(' ') { "" } else { "error: " };
+        _ = writeln!(io::stderr(), "{label}{line}");
+    }
+}
