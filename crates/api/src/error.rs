@@ -175,6 +175,8 @@ kinds! {
         Self::Model(cause) => cause.kind(),
         Self::Cycle(_) => ErrorKind::Inapplicable,
         Self::ModelTooLarge | Self::TooManyOutcomes => ErrorKind::Limit,
+        Self::Infeasible | Self::Improbable => ErrorKind::Contradiction,
+        Self::Exhausted(cause) => cause.kind(),
         _ => ErrorKind::Invalid,
     }
     cpnet_dominance::OutcomeError {

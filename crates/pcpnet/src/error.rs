@@ -1,5 +1,5 @@
 use cpnet_core::limits::MAX_MODEL_ROWS;
-use cpnet_core::{Cycle, Fraction};
+use cpnet_core::{Cycle, Exhausted, Fraction};
 
 use crate::{MAX_ORDERS, MAX_RANKED};
 
@@ -32,6 +32,15 @@ pub enum Error {
     /// More outcomes were asked for than [`MAX_RANKED`].
     #[error("at most {MAX_RANKED} outcomes can be ranked")]
     TooManyOutcomes,
+    /// The constraints allow no outcome with the given and observed values.
+    #[error("no outcome is feasible")]
+    Infeasible,
+    /// Each outcome that is left has probability zero.
+    #[error("none of the outcomes that are left has a chance of being optimal")]
+    Improbable,
+    /// The budget ran out before any outcome that is left was found.
+    #[error(transparent)]
+    Exhausted(#[from] Exhausted),
 }
 
 /// Why some probabilities are not a distribution. The caller knows which row they were for.

@@ -32,6 +32,7 @@
 //! | To find | Use |
 //! |---|---|
 //! | The few likeliest optima | [`PcpNet::most_probable_optima`] |
+//! | The same under constraints, or with observed values | [`Optimiser`] |
 //! | How likely an outcome is to be optimal | [`PcpNet::optimality`] |
 //! | How likely a CP-net is to be induced | [`PcpNet::probability_of`] |
 //! | Induced nets | [`PcpNet::most_probable_net`], [`PcpNet::sample`], [`PcpNet::sample_profile`] |
@@ -55,7 +56,7 @@ pub use builder::PcpNetBuilder;
 pub use distribution::{Distribution, MAX_ORDERS};
 pub use error::{DistributionError, Error};
 pub use net::PcpNet;
-pub use optimum::{MAX_RANKED, ProbableOptimum, Ranked, Ranking};
+pub use optimum::{MAX_RANKED, Optimiser, ProbableOptimum, Ranked, Ranking};
 pub use probability::Probability;
 // For the readers of `cpnet-formats`.
 #[doc(hidden)]

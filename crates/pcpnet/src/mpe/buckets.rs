@@ -22,6 +22,7 @@ pub(crate) struct Buckets {
     pub entries: usize,
     /// Whether some bucket needed more than one table.
     pub split: bool,
+    is_tied: bool,
     excess: Vec<Vec<Factor>>,
     remainders: Vec<Vec<Remainder>>,
 }
@@ -57,9 +58,9 @@ impl Buckets {
             .map(|constant| constant.values[0])
             .sum();
 
-        let mut remainders = vec![Vec::new(); tree.root() + 1];
+        let mut remainders = Vec::from_iter((0..=tree.root()).map(|_| Vec::new()));
         for remainder in costs.remainders {
-            remainders[tree.deepest(&problem.scopes[remainder.family])].push(remainder);
+            remainders[tree.deepest(&Factor::union(remainder.terms(problem)))].push(remainder);
         }
         Ok(Buckets {
             bound,
@@ -70,6 +71,7 @@ impl Buckets {
                 .map(|table| table.values.len())
                 .sum(),
             split,
+            is_tied: problem.tied.contains(&true),
             excess: waiting,
             remainders,
         })
@@ -77,7 +79,7 @@ impl Buckets {
 
     /// Whether the bound is the optimum.
     pub fn is_exact(&self) -> bool {
-        !self.split && self.remainders.iter().all(Vec::is_empty)
+        !self.split && !self.is_tied && self.remainders.iter().all(Vec::is_empty)
     }
 
     pub fn bytes(&self) -> usize {
@@ -111,9 +113,7 @@ impl Buckets {
 
     /// The number of tables that pricing a value of `var` reads.
     pub fn lookups(&self, problem: &Problem, var: usize) -> usize {
-        let terms = self.remainders[var]
-            .iter()
-            .map(|r| problem.families[r.family].len());
+        let terms = self.remainders[var].iter().map(|r| r.terms(problem).len());
         self.excess[var].len() + terms.sum::<usize>()
     }
 }

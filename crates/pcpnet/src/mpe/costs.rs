@@ -2,10 +2,11 @@
 
 use super::Problem;
 use super::factor::Factor;
+use super::knapsack::Slack;
 
 /// Costs are whole multiples of this, so that adding and subtracting them is exact
 /// (up to 2^23). The only error is then the first rounding, which is easy to bound.
-const UNIT: f64 = 1.0 / (1u64 << 30) as f64;
+pub(crate) const UNIT: f64 = 1.0 / (1u64 << 30) as f64;
 
 pub(crate) fn on_grid(cost: f64) -> f64 {
     (cost / UNIT).round() * UNIT
@@ -22,7 +23,8 @@ pub(crate) struct Costs {
 impl Costs {
     /// The cost of a sum p is no sum of small tables, but its tangent at any p₀ is,
     /// and lies below it. Tangents are taken at the assignment `near`.
-    pub fn new(problem: &Problem, near: &[usize]) -> Self {
+    /// Each knapsack is charged at its price.
+    pub fn new(problem: &Problem, near: &[usize], prices: &[f64]) -> Self {
         let (mut factors, mut remainders) = (Vec::new(), Vec::new());
         for (family, terms) in problem.families.iter().enumerate() {
             if let [table] = terms.as_slice() {
@@ -33,7 +35,12 @@ impl Costs {
             let point = problem.probability(family, near).max(0.01);
             factors.push(Factor::filled(Vec::new(), &[], on_grid(1.0 - point.ln())));
             factors.extend(terms.iter().map(|term| term.map(|p| on_grid(-p / point))));
-            remainders.push(Remainder { family, point });
+            remainders.push(Remainder::Tangent { family, point });
+        }
+        for (knapsack, &price) in problem.knapsacks.iter().zip(prices) {
+            let slack = knapsack.at(price);
+            factors.extend(slack.charges());
+            remainders.push(Remainder::Slack(slack));
         }
         let tolerance = 2.0 * UNIT * (factors.len() + remainders.len()) as f64;
         Costs {
@@ -44,16 +51,32 @@ impl Costs {
     }
 }
 
-/// How far the cost of a sum lies above its tangent at `point`.
-#[derive(Clone, Copy)]
-pub(crate) struct Remainder {
-    pub family: usize,
-    point: f64,
+/// A cost that is never negative, and depends on too many variables for a table.
+pub(crate) enum Remainder {
+    /// How far the cost of a sum lies above its tangent at `point`.
+    Tangent {
+        family: usize,
+        point: f64,
+    },
+    Slack(Slack),
 }
 
 impl Remainder {
     pub fn at(&self, problem: &Problem, assignment: &[usize]) -> f64 {
-        let ratio = problem.probability(self.family, assignment) / self.point;
-        on_grid(ratio - 1.0 - ratio.ln())
+        match self {
+            &Self::Tangent { family, point } => {
+                let ratio = problem.probability(family, assignment) / point;
+                on_grid(ratio - 1.0 - ratio.ln())
+            }
+            Self::Slack(slack) => slack.at(assignment, &problem.sizes),
+        }
+    }
+
+    /// The tables that it reads.
+    pub fn terms<'a>(&'a self, problem: &'a Problem) -> &'a [Factor] {
+        match self {
+            Self::Tangent { family, .. } => &problem.families[*family],
+            Self::Slack(slack) => &slack.terms,
+        }
     }
 }

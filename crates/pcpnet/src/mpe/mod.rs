@@ -4,12 +4,15 @@
 //! It works in rounds of growing effort. Each eliminates variables with tables up to some size,
 //! and searches with the bounds that this gives for about as long. A narrow problem ends in the
 //! first round, where elimination is exact.
+//!
+//! A small constraint is one more table, of ones and zeros. For the others the search asks an oracle.
 
 mod anneal;
 mod buckets;
 mod costs;
 mod diffusion;
 mod factor;
+mod knapsack;
 mod problem;
 mod search;
 mod solutions;
@@ -23,6 +26,7 @@ use anneal::Walk;
 use buckets::Buckets;
 use costs::Costs;
 pub(crate) use factor::{Factor, entries};
+pub(crate) use knapsack::Knapsack;
 pub(crate) use problem::Problem;
 use search::{Search, Stop};
 use tree::Tree;
@@ -41,6 +45,17 @@ const LEAST_SHARE: u32 = 16;
 
 /// The exact probability of a family, given each variable's value.
 pub(crate) type Exact<'a> = &'a dyn Fn(usize, &dyn Fn(usize) -> usize) -> Fraction;
+
+/// Whether these values of variables may be part of an assignment. Unless it is told to be sure,
+/// a yes can be wrong.
+pub(crate) type Oracle<'a> = &'a dyn Fn(
+    &mut dyn Iterator<Item = (usize, usize)>,
+    bool,
+    &mut Meter,
+) -> Result<bool, Exhausted>;
+
+/// What the oracle may spend on a guess, even once the budget has run out.
+const VETTING: Budget = Budget::steps(1 << 22);
 
 /// Which assignments are wanted. They come by falling probability, and those that tie in
 /// lexicographic order. None has probability zero.
@@ -63,31 +78,37 @@ impl Goal {
     }
 }
 
-/// The best assignments, and whether they are proven so. `start` must have a positive probability.
+/// The best assignments, and whether they are proven so. The oracle must accept `start`.
 pub(crate) fn solve(
     problem: &Problem,
     exact: Exact,
+    oracle: Oracle,
     goal: Goal,
     start: Vec<usize>,
     budget: Budget,
-) -> (Vec<Vec<usize>>, bool) {
+) -> (Vec<Vec<usize>>, Result<bool, Exhausted>) {
+    let is_possible = (0..problem.families.len()).all(|f| problem.probability(f, &start) > 0.0);
     let mut rounds = Rounds {
         problem,
         exact,
+        oracle,
         goal,
-        best: vec![start],
+        best: Vec::from_iter(is_possible.then(|| start.clone())),
+        start,
         budget,
         meter: budget.start(),
     };
-    let proven = rounds.run() == Ok(true);
+    let proven = rounds.run();
     (rounds.best, proven)
 }
 
 struct Rounds<'a> {
     problem: &'a Problem,
     exact: Exact<'a>,
+    oracle: Oracle<'a>,
     goal: Goal,
-    /// The best found so far, never empty.
+    start: Vec<usize>,
+    /// The best found so far.
     best: Vec<Vec<usize>>,
     budget: Budget,
     meter: Meter,
@@ -97,16 +118,23 @@ impl Rounds<'_> {
     /// Goes on until `best` is proven, the budget is spent, or neither a proof nor anything better
     /// can be expected. Says whether it is proven.
     fn run(&mut self) -> Result<bool, Exhausted> {
-        let (mut table, mut steps) = (FIRST_TABLE, 0u64);
+        let (mut table, mut steps, mut prices) = (FIRST_TABLE, 0u64, Vec::new());
         loop {
             let before = self.best.clone();
             let tree = Tree::new(self.problem, table);
-            let mut costs = Costs::new(self.problem, &self.best[0]);
+            let near = self.best.first().unwrap_or(&self.start);
+            if steps == 0 {
+                prices = knapsack::prices(self.problem, &tree, near, &mut self.meter)?;
+            }
+            let mut costs = Costs::new(self.problem, near, &prices);
             // The first round may well be exact, and then diffusion gains nothing.
             if steps > 0 {
                 diffusion::diffuse(&mut costs.factors, &self.problem.sizes, &mut self.meter)?;
             }
             let buckets = Buckets::new(self.problem, &tree, costs, table, &mut self.meter)?;
+            if buckets.bound.is_infinite() {
+                return Ok(true);
+            }
             steps = steps
                 .saturating_mul(2)
                 .max(1 + (buckets.entries / 2) as u64);
@@ -122,7 +150,8 @@ impl Rounds<'_> {
             self.improve(steps.saturating_mul(3));
             self.meter.spend(1)?;
             let is_hopeless = tree.is_dense && stop.open_branches >= HOPELESS_BRANCHES;
-            if is_hopeless && self.best == before && self.has_had_its_share() {
+            if is_hopeless && self.best == before && !before.is_empty() && self.has_had_its_share()
+            {
                 return Ok(false);
             }
 
@@ -155,20 +184,37 @@ impl Rounds<'_> {
         let limit = rival.map_or(f64::INFINITY, |rival| self.problem.cost(rival));
         let steps = if buckets.is_exact() { u64::MAX } else { steps };
         let search = Search::new(self.problem, tree, buckets, self.exact, goal);
-        let (found, proof) = search.run(limit, steps, &mut self.meter);
-        self.offer(found);
+        let (found, proof) = search.run(limit, steps, self.oracle, &mut self.meter);
+        match proof {
+            Ok(()) => self.offer(found),
+            Err(_) => self.offer_guesses(found),
+        }
         proof
     }
 
     fn improve(&mut self, steps: u64) {
-        let walk = Walk::new(self.problem, &self.best[0]);
+        let walk = Walk::new(self.problem, self.near());
         let annealed = walk.anneal(steps, &mut rng(DEFAULT_SEED, steps), &mut self.meter);
-        self.offer(vec![annealed]);
+        self.offer_guesses(vec![annealed]);
         self.offer_neighbours();
     }
 
     fn offer_neighbours(&mut self) {
-        self.offer(Walk::new(self.problem, &self.best[0]).neighbours(self.goal.keep));
+        self.offer_guesses(Walk::new(self.problem, self.near()).neighbours(self.goal.keep));
+    }
+
+    fn near(&self) -> &[usize] {
+        self.best.first().unwrap_or(&self.start)
+    }
+
+    fn offer_guesses(&mut self, mut guesses: Vec<Vec<usize>>) {
+        let meter = &mut VETTING.start();
+        guesses.retain(|guess| {
+            let values = guess.iter().copied().enumerate();
+            let mut tied = values.filter(|&(var, _)| self.problem.is_tied(var));
+            (self.oracle)(&mut tied, true, meter) == Ok(true)
+        });
+        self.offer(guesses);
     }
 
     fn offer(&mut self, mut found: Vec<Vec<usize>>) {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use cpnet_core::Fraction;
 
 use super::factor::Factor;
-use super::{Exact, Goal};
+use super::{Exact, Goal, Knapsack};
 
 /// A product of *families*, each a sum of tables of probabilities.
 pub(crate) struct Problem {
@@ -15,6 +15,11 @@ pub(crate) struct Problem {
     pub families: Vec<Vec<Factor>>,
     /// The variables of each family.
     pub scopes: Vec<Vec<usize>>,
+    /// The variables of the constraints that are no families, which only an
+    /// [`Oracle`](super::Oracle) knows. Empty, or a flag for each variable.
+    pub tied: Vec<bool>,
+    /// Limits that follow from those constraints, which serve as bounds.
+    pub knapsacks: Vec<Knapsack>,
 }
 
 impl Problem {
@@ -24,7 +29,13 @@ impl Problem {
             sizes,
             families,
             scopes,
+            tied: Vec::new(),
+            knapsacks: Vec::new(),
         }
+    }
+
+    pub fn is_tied(&self, var: usize) -> bool {
+        self.tied.get(var) == Some(&true)
     }
 
     pub fn probability(&self, family: usize, assignment: &[usize]) -> f64 {

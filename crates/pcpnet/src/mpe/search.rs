@@ -8,7 +8,7 @@ use super::buckets::Buckets;
 use super::factor::{entries, index};
 use super::solutions::{EMPTY, Id, Solutions};
 use super::tree::Tree;
-use super::{Exact, Goal, Problem};
+use super::{Exact, Goal, Oracle, Problem};
 
 /// Larger contexts are too seldom met twice to pay for the look-up.
 const MAX_CONTEXT_ENTRIES: usize = 1 << 24;
@@ -93,20 +93,23 @@ impl<'a> Search<'a> {
     }
 
     /// The best assignments that cost at most `limit`, and whether that is proven.
-    /// It makes at most `steps` table look-ups.
+    /// It makes at most `steps` table look-ups. Without a proof, the oracle may refuse some.
     pub fn run(
         mut self,
         limit: f64,
         steps: u64,
+        oracle: Oracle,
         meter: &mut Meter,
     ) -> (Vec<Vec<usize>>, Result<(), Stop>) {
         let root = self.tree.root();
+        let last_tied = self.tree.order.iter().find(|&&v| self.problem.is_tied(v));
         let lookups: Vec<_> = (0..=root)
             .map(|v| 1 + self.buckets.lookups(self.problem, v))
             .collect();
         let end = meter.spent().saturating_add(steps);
         let mut result = self.open(root, limit - self.buckets.bound + self.buckets.tolerance);
         while let Some(frame) = self.frames.last_mut() {
+            let (var, solved) = (frame.var, self.solved.len() - frame.solved);
             result = match result {
                 Some(found) if found.is_empty() => self.next_value(),
                 Some(found) => {
@@ -115,8 +118,15 @@ impl<'a> Search<'a> {
                     self.solved.push(found);
                     None
                 }
-                None => match self.tree.children[frame.var].get(self.solved.len() - frame.solved) {
+                None if solved == 0
+                    && self.problem.is_tied(var)
+                    && !self.is_admitted(oracle, Some(&var) == last_tied, meter) =>
+                {
+                    self.next_value()
+                }
+                None => match self.tree.children[var].get(solved) {
                     Some(&child) => {
+                        let frame = &self.frames[self.frames.len() - 1];
                         let limit = frame.threshold - frame.spent;
                         self.pay(lookups[child], end, meter);
                         self.open(child, limit)
@@ -142,7 +152,25 @@ impl<'a> Search<'a> {
         let bytes = self.buckets.bytes() + self.solutions.bytes() + 200 * self.cache.len();
         let refused = meter.spend(steps as u64).and(meter.hold(bytes)).err();
         let overdue = (meter.spent() > end).then_some(Exhausted::Steps);
-        if let (None, Some(cause)) = (self.stopped, refused.or(overdue)) {
+        if let Some(cause) = refused.or(overdue) {
+            self.stop(cause);
+        }
+    }
+
+    /// Whether the values of the tied variables so far may be kept.
+    fn is_admitted(&mut self, oracle: Oracle, is_last: bool, meter: &mut Meter) -> bool {
+        let vars = self.frames.iter().map(|frame| frame.var);
+        let tied = vars.filter(|&var| self.problem.is_tied(var));
+        let mut values = tied.map(|var| (var, self.assignment[var]));
+        self.hurried()
+            || oracle(&mut values, is_last, meter).unwrap_or_else(|cause| {
+                self.stop(cause);
+                true
+            })
+    }
+
+    fn stop(&mut self, cause: Exhausted) {
+        if self.stopped.is_none() {
             self.stopped = Some(Stop {
                 cause,
                 open_branches: self.open_branches(),

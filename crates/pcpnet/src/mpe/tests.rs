@@ -7,6 +7,8 @@ use rand::{Rng, RngExt};
 
 use super::*;
 
+const ANYTHING: Oracle = &|_, _, _| Ok(true);
+
 /// Entries are sixteenths, so floating point holds all sums and products exactly.
 fn problem(rng: &mut impl Rng) -> Problem {
     let sizes: Vec<usize> = (0..rng.random_range(1..=8))
@@ -72,15 +74,44 @@ proptest! {
         let (problem, goal) = (problem(&mut rng(seed, 0)), Goal { keep, ties_only });
         let (exact, mut meter) = (exact(&problem), Budget::UNLIMITED.start());
         let tree = Tree::new(&problem, table);
-        let mut costs = Costs::new(&problem, &vec![0; problem.sizes.len()]);
+        let mut costs = Costs::new(&problem, &vec![0; problem.sizes.len()], &[]);
         if diffused {
-diffusion::diffuse(&mut costs.factors, &problem.sizes, &mut meter).unwrap();
-}
+            diffusion::diffuse(&mut costs.factors, &problem.sizes, &mut meter).unwrap();
+        }
         let buckets = Buckets::new(&problem, &tree, costs, table, &mut meter).unwrap();
         let search = Search::new(&problem, &tree, &buckets, &exact, goal);
-        let (found, proof) = search.run(f64::INFINITY, u64::MAX, &mut meter);
+        let (found, proof) = search.run(f64::INFINITY, u64::MAX, ANYTHING, &mut meter);
         prop_assert_eq!(proof, Ok(()));
         prop_assert_eq!(problem.ranked(found, &exact, goal), by_listing(&problem, goal));
+    }
+
+    #[test]
+    fn an_oracle_and_the_price_of_a_knapsack_lose_nothing(seed: u64, keep in 1..12usize, ties_only: bool, steps in 0..3000u64) {
+        let (rng, goal) = (&mut rng(seed, 0), Goal { keep, ties_only });
+        let mut problem = problem(rng);
+        let sizes = problem.sizes.clone();
+        problem.tied = sizes.iter().map(|_| rng.random_bool(0.6)).collect();
+        let tied = Vec::from_iter((0..sizes.len()).filter(|&var| problem.tied[var]));
+        let terms = Vec::from_iter(tied.iter().map(|&var| Factor {
+            scope: vec![var],
+            values: (0..sizes[var]).map(|_| f64::from(rng.random_range(-3..9))).collect(),
+        }));
+        let start = vec![0; sizes.len()];
+        let weight = |a: &[usize]| terms.iter().map(|term| term.at(a, &sizes)).sum::<f64>();
+        let limit = weight(&start);
+        problem.knapsacks.extend(Knapsack::new(terms.clone(), limit));
+        let oracle: Oracle = &|values, is_sure, _| {
+            let mut assignment = start.clone();
+            values.for_each(|(var, value)| assignment[var] = value);
+            Ok(!is_sure || weight(&assignment) <= limit)
+        };
+        let mut all = by_listing(&problem, Goal { keep: usize::MAX, ties_only: false });
+        all.retain(|assignment| weight(assignment) <= limit);
+        let expected = problem.ranked(all.clone(), &exact(&problem), goal);
+        let solve = |budget| solve(&problem, &exact(&problem), oracle, goal, start.clone(), budget);
+        prop_assert_eq!(solve(Budget::UNLIMITED), (expected.clone(), Ok(true)));
+        let (found, proven) = solve(Budget::steps(steps));
+        prop_assert!(found.iter().all(|a| all.contains(a)) && (proven != Ok(true) || found == expected));
     }
 
     #[test]
@@ -89,11 +120,11 @@ diffusion::diffuse(&mut costs.factors, &problem.sizes, &mut meter).unwrap();
         let Some(worst) = by_listing(&problem, Goal { keep: usize::MAX, ties_only: false }).pop() else {
             return Ok(());
         };
-        let solve = |budget| solve(&problem, &exact(&problem), goal, worst.clone(), budget);
+        let solve = |budget| solve(&problem, &exact(&problem), ANYTHING, goal, worst.clone(), budget);
         let expected = by_listing(&problem, goal);
-        prop_assert_eq!(solve(Budget::UNLIMITED), (expected.clone(), true));
+        prop_assert_eq!(solve(Budget::UNLIMITED), (expected.clone(), Ok(true)));
         let (found, proven) = solve(Budget::steps(steps));
-        prop_assert!(!found.is_empty() && (!proven || found == expected));
+        prop_assert!(!found.is_empty() && (proven != Ok(true) || found == expected));
     }
 }
 
@@ -126,7 +157,9 @@ fn only_a_hopeless_search_gives_up_early() {
         let mut rounds = Rounds {
             problem: &problem,
             exact: &exact(&problem),
+            oracle: ANYTHING,
             goal: Goal::WINNER,
+            start: Vec::new(),
             best: vec![vec![1; 70]],
             budget,
             meter: budget.start(),

@@ -33,6 +33,7 @@ impl Tree {
     /// Variables that can be eliminated exactly, with a table of at most `max_entries`, go first,
     /// by the min-fill heuristic (Kjærulff, 1990). Of the others, those in the most families go
     /// last, so that the search decides them first: that prunes far more than a low width does.
+    /// Tied variables come after the others, and lie on one branch.
     pub fn new(problem: &Problem, max_entries: usize) -> Self {
         let variables = problem.sizes.len();
         let mut graph = Graph::new(problem, max_entries);
@@ -42,9 +43,10 @@ impl Tree {
             order.push(var);
             neighbours[var] = Some(around);
         }
-        let chain_start = order.len();
+        let eliminated = order.len();
+        let chain_start = order.iter().take_while(|&&v| !problem.is_tied(v)).count();
         order.extend((0..variables).rev().filter(|&v| neighbours[v].is_none()));
-        order[chain_start..].sort_by_key(|&v| graph.families[v]);
+        order[eliminated..].sort_by_key(|&v| graph.families[v]);
         let mut position = vec![variables; variables + 1];
         for (place, &var) in order.iter().enumerate() {
             position[var] = place;
@@ -55,8 +57,8 @@ impl Tree {
         let mut size = vec![1usize; variables + 1];
         for (place, &var) in order.iter().enumerate() {
             let parent = match &neighbours[var] {
-                Some(around) => around.iter().min_by_key(|&&v| position[v]),
-                None => order.get(place + 1),
+                Some(around) if place < chain_start => around.iter().min_by_key(|&&v| position[v]),
+                _ => order.get(place + 1),
             };
             let parent = parent.copied().unwrap_or(variables);
             children[parent].push(var);
@@ -76,7 +78,7 @@ impl Tree {
             position,
             children,
             context,
-            is_dense: chain_start < variables,
+            is_dense: eliminated < variables,
         }
     }
 
@@ -93,7 +95,7 @@ impl Tree {
 
 /// The graph that joins the variables of each factor.
 struct Graph<'a> {
-    sizes: &'a [usize],
+    problem: &'a Problem,
     max_entries: usize,
     /// The number of families that each variable is in.
     families: Vec<usize>,
@@ -113,7 +115,7 @@ impl<'a> Graph<'a> {
     fn new(problem: &'a Problem, max_entries: usize) -> Self {
         let variables = problem.sizes.len();
         let mut graph = Graph {
-            sizes: &problem.sizes,
+            problem,
             max_entries,
             families: vec![0; variables],
             adjacent: vec![FxHashSet::default(); variables],
@@ -136,7 +138,8 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn score(&self, var: usize) -> Option<Score> {
+    fn score(&self, var: usize) -> Option<(bool, Score)> {
+        let sizes = &self.problem.sizes;
         let around = &self.adjacent[var];
         let degree = around.len();
         if self.pinned[var] || degree > MAX_DEGREE {
@@ -144,7 +147,7 @@ impl<'a> Graph<'a> {
         }
         let entries = around
             .iter()
-            .fold(self.sizes[var], |n, &v| n.saturating_mul(self.sizes[v]));
+            .fold(sizes[var], |n, &v| n.saturating_mul(sizes[v]));
         let apart = |&a: &usize| {
             around
                 .iter()
@@ -153,12 +156,11 @@ impl<'a> Graph<'a> {
         };
         let families = self.families[var];
         let fill = (entries <= self.max_entries).then(|| around.iter().map(apart).sum());
-        Some(
-            fill.map_or(Score::Split { families, degree }, |fill| Score::Exact {
-                fill,
-                degree,
-            }),
-        )
+        let score = fill.map_or(Score::Split { families, degree }, |fill| Score::Exact {
+            fill,
+            degree,
+        });
+        Some((self.problem.is_tied(var), score))
     }
 
     /// The variables in the order of elimination, each with its neighbours at that time.

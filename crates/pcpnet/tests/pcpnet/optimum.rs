@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use cpnet_core::{Budget, Fraction, Given, Optimum, Outcome, Var};
-use pcpnet::{Error, PcpNet};
+use pcpnet::{Error, Optimiser, PcpNet};
 use proptest::prelude::*;
 use testkit::{Family, bits};
 
@@ -241,4 +241,87 @@ fn bad_questions_are_refused() {
         net.most_probable_optima(usize::MAX, &none, budget),
         Err(Error::TooManyOutcomes)
     );
+}
+
+/// Checks the search under constraints, with some values observed, against a listing.
+fn check_constrained(
+    net: &PcpNet,
+    given: &Given,
+    constraints: &cpnet_constraints::Constraints,
+    seed: u64,
+) {
+    let variables = net.variables();
+    let seen = cpnet_core::random_outcome(variables, &mut cpnet_core::rng(seed, 5));
+    let observed: Given = (seen
+        .iter()
+        .filter(|(var, _)| seed >> (3 * var.index()) & 7 == 0))
+    .collect();
+    let has = |outcome: &Outcome, values: &Given| values.iter().all(|(x, v)| outcome[x] == v);
+    let mut left = testkit::feasible_outcomes(constraints);
+    left.retain(|outcome| has(outcome, given) && has(outcome, &observed));
+    let mut all = by_products(net, given);
+    all.retain(|(outcome, _)| left.binary_search(outcome).is_ok());
+    all.sort_by_cached_key(|(outcome, p)| (Fraction::ONE - p, tie_key(net, outcome)));
+
+    let optimiser = Optimiser::new(net).with_constraints(constraints).unwrap();
+    let found = optimiser.optimum(given, &observed, Budget::UNLIMITED);
+    let Some((_, most)) = all.first() else {
+        let error = found.unwrap_err();
+        return assert!(
+            error == Error::Improbable || error == Error::Infeasible && left.is_empty()
+        );
+    };
+    let tied = all
+        .iter()
+        .take_while(|(_, p)| p == most)
+        .map(|pair| pair.0.clone());
+    let best = found.clone().unwrap();
+    assert_eq!(
+        (Some(best.optimum), best.proven),
+        (Optimum::first_of(tied), true)
+    );
+    assert!(close(best.probability.value(), most.to_f64()));
+    let ranking = optimiser
+        .optima(9, given, &observed, Budget::UNLIMITED)
+        .unwrap();
+    let ranked = ranking.outcomes.iter().map(|ranked| &ranked.outcome);
+    assert!(ranked.eq(all.iter().take(9).map(|pair| &pair.0)));
+    assert_eq!(
+        optimiser.completions(given, &[observed], Budget::UNLIMITED),
+        [found]
+    );
+}
+
+proptest! {
+    #![proptest_config(testkit::config(600))]
+
+    #[test]
+    fn constraints_and_observations_leave_the_likeliest_of_what_they_allow((net, given) in nets(Family::ACYCLIC), seed: u64) {
+        check_constrained(&net, &given, &testkit::random_constraints(net.variables(), seed), seed);
+        check_constrained(&net, &given, &cpnet_constraints::Constraints::none(net.variables()), seed);
+    }
+}
+
+#[test]
+fn a_sum_that_is_too_wide_for_a_table_is_kept() {
+    use rand::RngExt;
+    for seed in 0..12 {
+        let rng = &mut cpnet_core::rng(seed, 0);
+        let mut chance = || ["0.2", "0.35", "0.5", "0.7", "0.9"][rng.random_range(0..5)];
+        let net = binary((0..12usize).map(|var| match var % 3 {
+            0 => (vec![], vec![chance()]),
+            _ => (vec![var - 1], vec![chance(), chance()]),
+        }));
+        let builder = cpnet_constraints::Constraints::builder(net.variables());
+        let builder = (0..12).fold(builder, |builder, var| {
+            builder.cost([(format!("x{var}"), "0")], rng.random_range(-3..10))
+        });
+        let builder = builder.cost([("x0", "0"), ("x7", "1")], -2.5);
+        let bounded = builder
+            .limit(8 + 2 * seed)
+            .minimum(3 * seed as i64 - 8)
+            .build()
+            .unwrap();
+        check_constrained(&net, &Given::none(), &bounded, !(seed << 30));
+    }
 }
