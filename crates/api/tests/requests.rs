@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use cpnet_api::cpnet_core::CpNet;
 use cpnet_api::{
-    BestRequest, DominatesRequest, ErrorKind, Format, GenerateRequest, Model, ModelKind, Page,
-    QueriesRequest, Rule, Size, Values, VoteRequest, Watch,
+    BestRequest, Dominance, DominatesRequest, ErrorKind, Format, Fraction, GenerateRequest, Model,
+    ModelKind, Page, QueriesRequest, Rule, Size, Values, VoteRequest, Watch,
 };
 use serde_json::{from_value, json, to_value};
 
@@ -58,6 +59,39 @@ fn an_error_has_a_kind_and_its_places() {
     request.given = None;
     request.limits.timeout = -1.0;
     assert_eq!(group().vote(&request).unwrap_err().kind(), ErrorKind::Usage);
+}
+
+#[test]
+fn an_explanation_cites_statements_of_profiles_and_of_built_nets() {
+    let mut request = DominatesRequest::default();
+    request.explain = true;
+    let found = group().dominates("main=fish,wine=white", "main=meat,wine=red", &request);
+    let Ok(Dominance::Share(share)) = found else {
+        panic!()
+    };
+    assert_eq!(
+        (&share.share, &*share.exact_share),
+        (&Fraction::new(1, 3), "1/3")
+    );
+    let ana = to_value(&share.agents[1]).unwrap();
+    assert_eq!(
+        ana["statements"][1],
+        json!([{"line": 3, "text": "white > red when main=fish"}])
+    );
+
+    let net = CpNet::builder()
+        .variable("a", ["x", "y"])
+        .prefer("a", ["y", "x"]);
+    let found = Model::from(net.build().unwrap()).dominates("a=y", "a=x", &request);
+    assert_eq!(
+        to_value(found.unwrap()).unwrap(),
+        json!({
+            "answer": "yes",
+            "flips": [{"variable": "a", "to": "y"}],
+            "statements": [[{"line": null, "text": "y > x"}]],
+            "reverse": "no",
+        })
+    );
 }
 
 #[test]

@@ -25,7 +25,9 @@ impl Rule {
     /// It in words, for [all the variables](Constraints::all_variables) of its constraints.
     pub fn describe(&self, variables: &Variables) -> String {
         let each = |tests: &[Condition], conjunction| {
-            let words = tests.chunks(1).map(|t| variables.describe_conditions(t));
+            let words = tests
+                .chunks(1)
+                .map(|t| Describe::describe_conditions(variables, t));
             join(words, conjunction)
         };
         let columns = |tuples: &Tuples| list(tuples.vars.iter().map(|&var| variables.name(var)));
@@ -36,11 +38,14 @@ impl Rule {
             Self::Forbid(tests) if tests.len() == 1 => format!("{} is ruled out", each(tests, "")),
             Self::Forbid(tests) => format!("{} cannot go together", each(tests, "and")),
             Self::Require { when, then } if when.is_empty() => {
-                format!("{} is required", variables.describe_conditions(then))
+                format!(
+                    "{} is required",
+                    Describe::describe_conditions(variables, then)
+                )
             }
             Self::Require { when, then } => format!(
                 "{} requires {}",
-                variables.describe_conditions(when),
+                Describe::describe_conditions(variables, when),
                 each(then, "and")
             ),
             Self::Clause(tests) => format!("{} is required", each(tests, "or")),

@@ -1,4 +1,4 @@
-use crate::{CpNet, Cpt, Error, Statement, Value, Var, Variable, Variables};
+use crate::{CpNet, Error, NamedStatement, Statement, Variable, Variables};
 
 /// Builds a [`CpNet`] from names. Calls may come in any order, and
 /// [`build`](Self::build) reports what is wrong.
@@ -6,14 +6,6 @@ use crate::{CpNet, Cpt, Error, Statement, Value, Var, Variable, Variables};
 pub struct CpNetBuilder {
     variables: Vec<Variable>,
     statements: Vec<NamedStatement>,
-}
-
-/// A [`Statement`] about a variable, in names that are yet to be looked up.
-#[derive(Clone, Debug)]
-pub struct NamedStatement {
-    variable: String,
-    when: Vec<(String, String)>,
-    ranking: Vec<String>,
 }
 
 impl CpNetBuilder {
@@ -39,54 +31,28 @@ impl CpNetBuilder {
     /// States a preference that holds when some variables have some values. Statements that
     /// overlap add up.
     pub fn prefer_when<S: Into<String>>(
-        mut self,
+        self,
         variable: impl Into<String>,
         when: impl IntoIterator<Item = (S, S)>,
         ranking: impl IntoIterator<Item: Into<String>>,
     ) -> Self {
-        self.statements
-            .push(NamedStatement::new(variable, when, ranking));
+        self.state(Statement::about(variable).when_all(when).prefer(ranking))
+    }
+
+    /// Adds a statement of any form, from [`Statement::about`].
+    pub fn state(mut self, statement: NamedStatement) -> Self {
+        self.statements.push(statement);
         self
     }
 
     /// The net. In an [`Error::Contradiction`], positions count the statements about that variable.
     pub fn build(self) -> Result<CpNet, Error> {
         let variables = Variables::new(self.variables)?;
-        let mut statements = vec![Vec::new(); variables.len()];
-        for named in &self.statements {
-            let (var, statement) = named.resolve(&variables)?;
-            statements[var.index()].push(statement);
-        }
-        let tables = variables
-            .vars()
-            .zip(&statements)
-            .map(|(var, statements)| Cpt::from_statements(&variables, var, statements.iter()));
-        CpNet::new(variables.clone(), tables.collect::<Result<_, _>>()?)
-    }
-}
-
-impl NamedStatement {
-    /// The statement that ranks these values, best first, when these variables have these values.
-    pub fn new<S: Into<String>>(
-        variable: impl Into<String>,
-        when: impl IntoIterator<Item = (S, S)>,
-        ranking: impl IntoIterator<Item: Into<String>>,
-    ) -> Self {
-        let names = |(name, value): (S, S)| (name.into(), value.into());
-        Self {
-            variable: variable.into(),
-            when: when.into_iter().map(names).collect(),
-            ranking: ranking.into_iter().map(Into::into).collect(),
-        }
-    }
-
-    /// The variable that it is about, and what it says.
-    pub fn resolve(&self, variables: &Variables) -> Result<(Var, Statement), Error> {
-        let var = variables.var(&self.variable)?;
-        let when = (self.when.iter()).map(|(name, value)| variables.assignment(name, value));
-        let when: Vec<_> = when.collect::<Result<_, _>>()?;
-        let ranking = self.ranking.iter().map(|name| variables.value(var, name));
-        let ranking: Vec<Value> = ranking.collect::<Result<_, _>>()?;
-        Ok((var, Statement::new(when, variables.order(var, &ranking)?)))
+        let statements = self
+            .statements
+            .iter()
+            .map(|named| named.resolve(&variables));
+        let statements: Vec<Statement> = statements.collect::<Result<_, _>>()?;
+        CpNet::from_statements(variables, statements)
     }
 }

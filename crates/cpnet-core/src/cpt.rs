@@ -12,16 +12,15 @@ impl Cpt {
         statements: impl Iterator<Item = &'a Statement> + Clone,
     ) -> Result<Self, Error> {
         let parents = Parents::named_by(variables, var, statements.clone())?;
-        let mut table = Self::from_fn(parents, |_| Order::EMPTY);
-        for (at, statement) in statements.clone().enumerate() {
-            for row in table.parents().matching(statement.when()) {
-                table[row] = table[row].union(statement.order()).ok_or_else(|| {
-                    let so_far: Vec<_> = statements.clone().take(at + 1).collect();
-                    contradiction(variables, var, table.parents(), row, &so_far)
-                })?;
-            }
+        let mut rows = vec![Order::EMPTY; parents.row_count()];
+        let added = parents.cover(statements.clone(), |_, statement, row| {
+            let sum = rows[row.index()].union(statement.order());
+            sum.map(|sum| rows[row.index()] = sum).ok_or(row)
+        });
+        match added {
+            Ok(()) => Self::new(parents, rows),
+            Err(row) => Err(contradiction(variables, var, &parents, row, statements)),
         }
-        Ok(table)
     }
 
     /// The rows that are not total orders of a domain of this size.
@@ -48,33 +47,35 @@ impl Conditional for Cpt {
     }
 }
 
-/// The error for a row in which the last statement contradicts those before it.
-fn contradiction(
+/// The error for a row whose statements contradict each other.
+fn contradiction<'a>(
     variables: &Variables,
     var: Var,
     parents: &Parents,
     row: Row,
-    statements: &[&Statement],
+    statements: impl Iterator<Item = &'a Statement> + Clone,
 ) -> Error {
-    let context: crate::Given = parents.context(row).collect();
+    let mut covering = Vec::new();
+    let Ok(()) = parents.cover(statements, |at, statement, covered| {
+        covering.extend((covered == row).then_some((at, statement.order())));
+        Ok::<_, std::convert::Infallible>(())
+    });
     // Each round keeps the earliest statement that completes a contradiction with those kept, so
     // none of them can be left out.
     let (mut kept, mut kept_order) = (Vec::new(), Some(Order::EMPTY));
     while let Some(start) = &kept_order {
         let mut sum = Some(start.clone());
-        let completes = statements.iter().position(|statement| {
-            if statement.applies(|var| context.get(var)) {
-                sum = sum.as_ref().and_then(|sum| sum.union(statement.order()));
-            }
+        let completes = covering.iter().find(|(_, order)| {
+            sum = sum.as_ref().and_then(|sum| sum.union(order));
             sum.is_none()
         });
-        let Some(at) = completes else { break };
+        let Some(&(at, order)) = completes else { break };
         kept.insert(0, at);
-        kept_order = start.union(statements[at].order());
+        kept_order = start.union(order);
     }
     Error::Contradiction {
         variable: variables.name(var).to_owned(),
-        context: variables.describe_when(context.iter()),
+        context: variables.describe_when(parents.context(row)),
         statements: kept,
     }
 }

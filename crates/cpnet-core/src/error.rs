@@ -51,6 +51,23 @@ pub enum Error {
     /// The named variable is among its own parents.
     #[error("`{0}` depends on itself")]
     SelfDependence(String),
+    /// The named variable is among those that it outweighs.
+    #[error("`{0}` outweighs itself")]
+    SelfImportance(String),
+    /// One agent says of both these variables that they outweigh the rest.
+    #[error("both `{}` and `{}` outweigh the rest; say it of one, and list what the other outweighs", .0[0], .0[1])]
+    TheRestTwice([String; 2]),
+    /// A statement about the named variable has both `otherwise` and conditions.
+    #[error("a statement about `{0}` has both `otherwise` and a condition")]
+    ConditionalOtherwise(String),
+    /// `lowest` or `highest` is said of values that are not all numbers.
+    #[error("`lowest` and `highest` need a number for every value of `{variable}`, but {reason}")]
+    NotNumbers {
+        /// The variable's name.
+        variable: String,
+        /// The value that is none, in words.
+        reason: String,
+    },
     /// Statements together put a value above itself.
     #[error("the statements about `{variable}` contradict each other{context}")]
     Contradiction {

@@ -4,6 +4,9 @@
 //! of its [`Parents`]. Domains have any size, a row may be partly ordered or empty, and the
 //! [`Graph`] may have cycles. A [`Profile`] holds the nets of many weighted agents.
 //!
+//! A net keeps the [`Statement`]s that its tables were compiled from. They may also say that one
+//! variable outweighs others, which compiles to rules of [`Importance`].
+//!
 //! ```
 //! use cpnet_core::{CpNet, Given};
 //!
@@ -27,12 +30,14 @@
 mod assignment;
 mod budget;
 mod builder;
+mod cited;
 mod cpnet;
 mod cpt;
 mod error;
 mod flips;
 mod fraction;
 mod graph;
+mod importance;
 mod index;
 pub mod limits;
 mod network;
@@ -58,24 +63,23 @@ pub use rand_chacha::ChaCha8Rng;
 pub use assignment::Assignment;
 pub use budget::{Budget, Exhausted, Meter};
 pub use builder::CpNetBuilder;
-// For `pcpnet`'s builder.
-#[doc(hidden)]
-pub use builder::NamedStatement;
+pub use cited::Cited;
 pub use cpnet::CpNet;
 pub use cpt::Cpt;
 pub use error::Error;
-pub use flips::{Flip, FlipError};
+pub use flips::{Flip, FlipError, Step};
 pub use fraction::{Fraction, ParseFractionError};
 pub use graph::{Cycle, Graph};
+pub use importance::Importance;
 pub use index::{Agent, Row, TableId, Value, Var};
 pub use network::{Conditional, Network};
 pub use order::Order;
 pub use outcome::{Given, Outcome, Pair};
-pub use profile::{Profile, ProfileBuilder};
+pub use profile::{Compiled, Profile, ProfileBuilder, SharedStatements};
 pub use random::{DEFAULT_SEED, random_outcome, rng};
-pub use statement::Statement;
-pub use sweep::{Optimum, sweep};
+pub use statement::{Condition, NamedStatement, Outweighs, Prefer, Statement, numbers};
+pub use sweep::{Optimum, sweep, sweep_in_turn};
 pub use table::{Parents, Table};
-pub use value_set::ValueSet;
+pub use value_set::{ValueSet, Values};
 pub use variables::{Variable, Variables, name_key};
 pub use watch::{Progress, Watch, WatchId};

@@ -1,4 +1,4 @@
-use crate::{Given, Outcome, ValueSet, Var};
+use crate::{Given, Outcome, Value, ValueSet, Var};
 
 /// A best outcome, and the others that only the tie rule put behind it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,11 +41,20 @@ impl Optimum {
 pub fn sweep<'a>(
     order: &'a [Var],
     given: &'a Given,
-    mut choices: impl FnMut(Var, &Outcome) -> ValueSet + 'a,
+    choices: impl FnMut(Var, &Outcome) -> ValueSet + 'a,
+) -> impl Iterator<Item = Outcome> + 'a {
+    sweep_in_turn(order, given, choices)
+}
+
+/// As [`sweep`], with each variable's values tried in the order in which they are offered.
+pub fn sweep_in_turn<'a, C: IntoIterator<Item = Value> + 'a>(
+    order: &'a [Var],
+    given: &'a Given,
+    mut choices: impl FnMut(Var, &Outcome) -> C + 'a,
 ) -> impl Iterator<Item = Outcome> + 'a {
     let mut outcome = Outcome::first(order.len());
-    // For each variable on the current path, the choices that are still to be tried.
-    let mut untried: Vec<ValueSet> = Vec::with_capacity(order.len());
+    // For each variable on the current path, its given value or the choices that are still to be tried.
+    let mut untried: Vec<(Option<Value>, Option<C::IntoIter>)> = Vec::with_capacity(order.len());
     let mut descend = true;
     std::iter::from_fn(move || {
         loop {
@@ -54,10 +63,14 @@ pub fn sweep<'a>(
                     descend = false;
                     return Some(outcome.clone());
                 };
-                let fixed = given.get(var).map(ValueSet::single);
-                untried.push(fixed.unwrap_or_else(|| choices(var, &outcome)));
+                let fixed = given.get(var);
+                untried.push((
+                    fixed,
+                    fixed.is_none().then(|| choices(var, &outcome).into_iter()),
+                ));
             }
-            let next = untried.last_mut()?.pop_first();
+            let (fixed, offered) = untried.last_mut()?;
+            let next = fixed.take().or_else(|| offered.as_mut()?.next());
             descend = next.is_some();
             match next {
                 Some(value) => outcome[order[untried.len() - 1]] = value,

@@ -3,7 +3,7 @@ use std::ops::{Deref, Index, IndexMut};
 use smallvec::SmallVec;
 
 use crate::limits::{MAX_PARENTS, MAX_TABLE_ROWS};
-use crate::{Error, Outcome, Row, Value, Var, Variables};
+use crate::{Condition, Error, Outcome, Row, Value, Var, Variables};
 
 /// A variable's parents, sorted, and the one numbering of their assignments as [`Row`]s: the last
 /// parent changes fastest. It dereferences to the list of parents; the default has none.
@@ -88,22 +88,9 @@ impl Parents {
 
     /// The rows, ascending, that agree with conditions on some of the parents.
     pub fn matching(&self, when: &[(Var, Value)]) -> impl ExactSizeIterator<Item = Row> + use<> {
-        let (mut base, mut stride, mut free) = (0, 1, Vec::new());
-        for (&parent, &size) in self.vars.iter().zip(&self.sizes).rev() {
-            match when.iter().find(|(var, _)| *var == parent) {
-                Some((_, value)) => base += value.index() * stride,
-                None => free.push((usize::from(size), stride)),
-            }
-            stride *= usize::from(size);
-        }
-        (0..free.iter().map(|(size, _)| size).product()).map(move |mut rest: usize| {
-            let mut row = base;
-            for (size, stride) in &free {
-                row += rest % size * stride;
-                rest /= size;
-            }
-            Row::new(row)
-        })
+        let mut when: SmallVec<[Condition; 8]> = when.iter().map(|&pair| pair.into()).collect();
+        when.sort_unstable();
+        self.satisfying(&when)
     }
 
     /// Whether these could be the parents of `child` among these variables.

@@ -123,17 +123,8 @@ impl ValueSet {
 
     /// The values in declared order.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = Value> + Clone + use<> {
-        let (mut word, mut at, high) = (self.low, 0, self.high.clone());
-        std::iter::from_fn(move || {
-            while word == 0 {
-                word = *high.as_ref()?.get(at)?;
-                at += 1;
-            }
-            let bit = word.trailing_zeros() as usize;
-            word &= word - 1;
-            Some(Value::new(64 * at + bit))
-        })
+    pub fn iter(&self) -> Values {
+        self.clone().into_iter()
     }
 
     /// One past the last value.
@@ -237,6 +228,44 @@ macro_rules! operator {
 operator!(BitOr bitor, BitOrAssign bitor_assign, |a, b| a | b);
 operator!(BitAnd bitand, BitAndAssign bitand_assign, |a, b| a & b);
 operator!(Sub sub, SubAssign sub_assign, |a, b| a & !b);
+
+/// The values of a [`ValueSet`], in declared order.
+#[derive(Clone, Debug)]
+pub struct Values {
+    /// What is left of the word at `at`.
+    word: u64,
+    at: usize,
+    high: High,
+}
+
+impl Iterator for Values {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        while self.word == 0 {
+            self.word = *self.high.as_ref()?.get(self.at)?;
+            self.at += 1;
+        }
+        let bit = self.word.trailing_zeros() as usize;
+        self.word &= self.word - 1;
+        Some(Value::new(64 * self.at + bit))
+    }
+}
+
+impl IntoIterator for ValueSet {
+    type Item = Value;
+    type IntoIter = Values;
+
+    #[inline]
+    fn into_iter(self) -> Values {
+        Values {
+            word: self.low,
+            at: 0,
+            high: self.high,
+        }
+    }
+}
 
 impl From<Value> for ValueSet {
     #[inline]

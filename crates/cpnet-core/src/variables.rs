@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::limits::{MAX_VALUES, MAX_VARIABLES};
-use crate::{Error, Given, Order, Outcome, Value, Var};
+use crate::{Error, Given, Order, Outcome, Value, ValueSet, Var};
 
 /// The key by which names are put in order wherever ties depend on them. Letter case comes last,
 /// so that retyping a name in capitals changes no winner.
@@ -137,6 +137,20 @@ impl Variables {
         self.0.sizes[var.index()].into()
     }
 
+    /// The variable's values, in declared order.
+    #[inline]
+    pub fn values(
+        &self,
+        var: Var,
+    ) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + use<> {
+        Value::range(self.size(var))
+    }
+
+    /// The names of the variable's values, in declared order.
+    pub fn value_names(&self, var: Var) -> &[String] {
+        &self[var].values
+    }
+
     /// Whether every variable has two values.
     pub fn is_binary(&self) -> bool {
         self.0.sizes.iter().all(|&size| size == 2)
@@ -185,22 +199,29 @@ impl Variables {
         })
     }
 
-    pub(crate) fn assignment(&self, name: &str, value: &str) -> Result<(Var, Value), Error> {
+    fn assignment(&self, name: &str, value: &str) -> Result<(Var, Value), Error> {
         let var = self.var(name)?;
         Ok((var, self.value(var, value)?))
     }
 
     /// What a ranking of the variable's values states: see [`Order::stated`].
     pub fn order(&self, var: Var, ranking: &[Value]) -> Result<Order, Error> {
-        Order::stated(ranking, self.size(var)).ok_or_else(|| {
-            let repeat = (1..ranking.len()).find(|&at| ranking[..at].contains(&ranking[at]));
-            Error::RepeatedValue {
-                variable: self.name(var).to_owned(),
-                value: self
-                    .value_name(var, ranking[repeat.unwrap_or(0)])
-                    .to_owned(),
-            }
-        })
+        let order = Order::stated(ranking, self.size(var));
+        order.ok_or_else(|| self.repeated(var, ranking.iter().copied()))
+    }
+
+    /// The error for a ranking that holds a value twice.
+    pub(crate) fn repeated(&self, var: Var, mut ranking: impl Iterator<Item = Value>) -> Error {
+        let mut seen = ValueSet::EMPTY;
+        let repeat = ranking.find(|&value| {
+            let repeats = seen.contains(value);
+            seen.insert(value);
+            repeats
+        });
+        Error::RepeatedValue {
+            variable: self.name(var).to_owned(),
+            value: self.value_name(var, repeat.unwrap_or_default()).to_owned(),
+        }
     }
 
     /// The values of some variables, from pairs of names.

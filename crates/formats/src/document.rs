@@ -1,7 +1,5 @@
-use std::collections::VecDeque;
 use std::path::Path;
 
-use cpnet_core::{Flip, Outcome, Statement, Var};
 use rustc_hash::FxHashSet;
 
 use crate::draft::Draft;
@@ -17,19 +15,6 @@ pub struct Document {
     pub notes: Vec<Problem>,
     /// Whether the format declares an order of the variables, by which outcomes may be written.
     pub(crate) ordered: bool,
-    /// A CP-net's statements, sorted by variable.
-    statements: Vec<Cited>,
-}
-
-/// A statement of a CP-net as its file has it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cited {
-    /// The variable that it is about.
-    pub var: Var,
-    /// What it says.
-    pub statement: Statement,
-    /// Its line, counted from 1.
-    pub line: u32,
 }
 
 /// Reads a file, or a folder of files as a profile.
@@ -56,7 +41,7 @@ pub fn read_from<'a>(sources: impl IntoIterator<Item = Source<'a>>) -> Result<Do
     }
     let agents = agent_names(&Vec::from_iter(files.iter().map(Source::name)));
     let mut ordered = false;
-    let ((model, statements), notes) = Log::run(|log| {
+    let (model, notes) = Log::run(|log| {
         let mut draft = Draft::default();
         let mut all = Ok(());
         for (source, agent) in files.into_iter().zip(agents) {
@@ -70,7 +55,6 @@ pub fn read_from<'a>(sources: impl IntoIterator<Item = Source<'a>>) -> Result<Do
         model,
         notes,
         ordered,
-        statements,
     })
 }
 
@@ -87,7 +71,7 @@ fn read_into(
     match format {
         Format::Csv | Format::Tsv | Format::Xlsx => table::read(draft, contents, file, log)?,
         Format::Ron | Format::Json => native::read(draft, contents, file, log)?,
-        Format::Xml => xml::read(draft, &contents.into_text(), file, log)?,
+        Format::Xml | Format::XmlNetwork => xml::read(draft, &contents.into_text(), file, log)?,
         Format::PrefLib => preflib::read(draft, &contents.into_text(), file, log)?,
         Format::Dat => {
             let cause = "a .dat file holds observations, not a model";
@@ -126,39 +110,6 @@ impl From<Model> for Document {
             model,
             notes: Vec::new(),
             ordered: true,
-            statements: Vec::new(),
         }
-    }
-}
-
-impl Document {
-    /// The statements of a CP-net that allow an improving flip from an outcome: one, or the
-    /// fewest that allow it by transitivity.
-    ///
-    /// # Panics
-    ///
-    /// If the outcome or the flip is not over the model's variables.
-    pub fn support(&self, outcome: &Outcome, flip: Flip) -> Vec<&Cited> {
-        let first = self
-            .statements
-            .partition_point(|cited| cited.var < flip.var);
-        let applying: Vec<&Cited> = (self.statements[first..].iter())
-            .take_while(|cited| cited.var == flip.var)
-            .filter(|cited| cited.statement.applies(|var| Some(outcome[var])))
-            .collect();
-        let mut seen = cpnet_core::ValueSet::EMPTY;
-        let mut open = VecDeque::from([(outcome[flip.var], Vec::new())]);
-        while let Some((value, path)) = open.pop_front() {
-            if value == flip.to {
-                return path;
-            }
-            for &cited in &applying {
-                for better in (cited.statement.order().better_than(value) - &seen).iter() {
-                    seen.insert(better);
-                    open.push_back((better, [&path[..], &[cited]].concat()));
-                }
-            }
-        }
-        Vec::new()
     }
 }

@@ -21,6 +21,9 @@ pub enum Format {
     Json,
     /// One CP-net or one query, as GenCPnet and CRISNER write them.
     Xml,
+    /// One CP-net in the older `NETWORK` form of XML, named `xml-network`. [`Xml`](Self::Xml) reads
+    /// it too.
+    XmlNetwork,
     /// Labernia's lists of compared outcomes. They are only read.
     Dat,
     /// PrefLib's ballots: `.soc`, `.soi`, `.toc` and `.toi`. They are only read.
@@ -28,7 +31,8 @@ pub enum Format {
 }
 
 impl Format {
-    const EXTENSIONS: [(&str, Self); 11] = [
+    /// The last is no extension.
+    const NAMES: [(&str, Self); 12] = [
         ("csv", Self::Csv),
         ("tsv", Self::Tsv),
         ("xlsx", Self::Xlsx),
@@ -40,6 +44,7 @@ impl Format {
         ("toc", Self::PrefLib),
         ("soi", Self::PrefLib),
         ("soc", Self::PrefLib),
+        ("xml-network", Self::XmlNetwork),
     ];
 
     /// The format that the path's extension names, in any letter case.
@@ -50,14 +55,15 @@ impl Format {
     pub(crate) fn named(path: &Path) -> Result<Self, Cause> {
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         Self::find(&extension).ok_or_else(|| {
-            let names = Self::EXTENSIONS.map(|entry| entry.0).join(", .");
+            let [extensions @ .., _] = Self::NAMES.map(|entry| entry.0);
+            let names = extensions.join(", .");
             let text = format!("the extension chooses the format, and must be one of .{names}");
             ErrorKind::Format.because(text)
         })
     }
 
     fn find(extension: &str) -> Option<Self> {
-        let mut known = Self::EXTENSIONS.into_iter();
+        let mut known = Self::NAMES.into_iter();
         Some(
             known
                 .find(|(name, _)| extension.eq_ignore_ascii_case(name))?
@@ -75,7 +81,7 @@ impl FromStr for Format {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::find(name.trim_start_matches('.')).ok_or_else(|| {
-            let names = Self::EXTENSIONS.map(|entry| entry.0).join(", ");
+            let names = Self::NAMES.map(|entry| entry.0).join(", ");
             let text = format!("there is no format `{name}`; expected one of {names}");
             Error::new(ErrorKind::Format.because(text))
         })
@@ -84,7 +90,7 @@ impl FromStr for Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let first = Self::EXTENSIONS.into_iter().find(|entry| entry.1 == *self);
+        let first = Self::NAMES.into_iter().find(|entry| entry.1 == *self);
         f.pad(first.map_or("", |entry| entry.0))
     }
 }

@@ -52,7 +52,7 @@ mod xml;
 pub use data::{
     Agents, Dataset, Observations, read_dataset, read_dataset_from, write_pairs, write_pairs_to,
 };
-pub use document::{Cited, Document, read, read_all, read_from};
+pub use document::{Document, read, read_all, read_from};
 #[cfg(feature = "draw")]
 pub use draw::{DrawError, Picture};
 pub use error::{Error, ErrorKind, Problem};

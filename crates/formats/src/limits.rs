@@ -4,7 +4,8 @@
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// The most rows that a model's statements may imply beyond those that they write out. A row of a
-/// PCP-net counts eight times, and a row over more than eight values twice for each value.
+/// PCP-net counts eight times, and a row over more than eight values twice its
+/// [`row_cost`](cpnet_core::limits::row_cost).
 pub const MAX_IMPLIED_ROWS: usize = cpnet_core::limits::MAX_MODEL_ROWS;
 
 /// The most that a profile's agents and variables may multiply to.
@@ -17,7 +18,7 @@ pub const MAX_WORKSHEET_CELLS: usize = 1 << 25;
 pub const MAX_PROBLEMS: usize = 100;
 
 /// The newest version of the RON and JSON schema, which is the one that is written.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 /// The most variables in an SVG picture. DOT has no limit.
 pub const MAX_DRAWN_VARIABLES: usize = 150;

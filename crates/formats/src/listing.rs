@@ -1,56 +1,89 @@
-//! A table as the lines that every format writes.
+//! A model as the lines that every format writes.
 
-use cpnet_core::{Cpt, Fraction, Order, Parents, Row, Table, Value, Var, Variables};
-use pcpnet::Distribution;
+use std::io;
 
-/// One statement, which names every parent.
-pub struct Entry<'a> {
-    parents: &'a Parents,
-    pub row: Row,
-    /// Best first. Empty where the line only names the parents.
-    pub ranking: Vec<Value>,
+use cpnet_core::{
+    Cited, Fraction, Order, Outweighs, Prefer, Row, Statement, Table, Value, ValueSet, Var,
+    Variables,
+};
+use pcpnet::{Distribution, PcpTable};
+
+/// A statement with one of the rankings that make its order. Nearly all have just one.
+pub struct Line<'a> {
+    pub statement: &'a Statement,
+    pub prefer: Prefer,
     pub probability: Option<&'a Fraction>,
 }
 
-impl Entry<'_> {
-    pub fn when(&self) -> impl ExactSizeIterator<Item = (Var, Value)> + '_ {
-        self.parents.context(self.row)
+impl Line<'_> {
+    /// The variables that it lists as outweighed.
+    pub fn outweighed(&self) -> Option<&[Var]> {
+        match self.statement.outweighs()? {
+            Outweighs::Variables(listed) => Some(listed),
+            _ => None,
+        }
     }
 }
 
-/// The lines of a CP-net's table. One with parents and no preference gets a line that keeps them.
-pub fn of_cpt(table: &Cpt) -> impl Iterator<Item = Entry<'_>> {
-    let parents = table.parents();
-    let entry = move |row, ranking| Entry {
-        parents,
-        row,
-        ranking,
-        probability: None,
-    };
-    let bare = !parents.is_empty() && table.rows().iter().all(Order::is_empty);
-    (table.iter())
-        .flat_map(move |(row, order)| {
-            order
-                .chains()
-                .into_iter()
-                .map(move |chain| entry(row, chain))
-        })
-        .chain(bare.then(|| entry(Row::new(0), Vec::new())))
+/// Whatever has lines about one variable.
+pub trait Lines {
+    fn each(self, size: usize, write: impl FnMut(&Line) -> io::Result<()>) -> io::Result<()>;
 }
 
-/// The lines of a PCP-net's table. A two-valued row needs only its likelier order.
-pub fn of_distributions(table: &Table<Distribution>) -> impl Iterator<Item = Entry<'_>> {
-    table.iter().flat_map(move |(row, distribution)| {
-        let size = distribution.size();
-        let orders = distribution.orders().iter();
-        orders
-            .filter(move |(order, _)| size != 2 || order == distribution.mode())
-            .map(move |(order, chance)| Entry {
-                parents: table.parents(),
-                row,
-                ranking: order.ranking(size),
-                probability: Some(chance),
-            })
+/// The statements of a CP-net or an agent.
+impl<'a, I: Iterator<Item = Cited<'a>>> Lines for I {
+    fn each(
+        mut self,
+        size: usize,
+        mut write: impl FnMut(&Line) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.try_for_each(|cited| lines_of(&cited.statement, None, size, &mut write))
+    }
+}
+
+/// A listed table of a PCP-net, with the statements that it was made from if it keeps them.
+pub struct Probable<'a> {
+    pub var: Var,
+    pub rows: &'a Table<Distribution>,
+    pub source: Option<&'a PcpTable>,
+}
+
+impl Lines for Probable<'_> {
+    fn each(self, size: usize, mut write: impl FnMut(&Line) -> io::Result<()>) -> io::Result<()> {
+        match self.source.map_or(&[][..], PcpTable::statements) {
+            [] => orders_of(self.rows).try_for_each(|(row, order, chance)| {
+                let statement =
+                    Statement::new(self.var, self.rows.parents().context(row), order.clone());
+                lines_of(&statement, Some(chance), size, &mut write)
+            }),
+            stated => (stated.iter()).try_for_each(|(statement, chance)| {
+                lines_of(statement, Some(chance), size, &mut write)
+            }),
+        }
+    }
+}
+
+fn lines_of(
+    statement: &Statement,
+    probability: Option<&Fraction>,
+    size: usize,
+    write: &mut impl FnMut(&Line) -> io::Result<()>,
+) -> io::Result<()> {
+    (statement.prefer(size)).try_for_each(|prefer| {
+        write(&Line {
+            statement,
+            prefer,
+            probability,
+        })
+    })
+}
+
+/// The orders of a PCP-net's table. A two-valued row needs only its likelier one.
+pub fn orders_of(table: &Table<Distribution>) -> impl Iterator<Item = (Row, &Order, &Fraction)> {
+    table.iter().flat_map(|(row, distribution)| {
+        (distribution.orders().iter())
+            .filter(move |(order, _)| distribution.size() != 2 || order == distribution.mode())
+            .map(move |(order, chance)| (row, order, chance))
     })
 }
 
@@ -74,6 +107,10 @@ impl Escaped {
         &self.0[var.index()].1
     }
 
+    pub fn values_mut(&mut self, var: Var) -> &mut [String] {
+        &mut self.0[var.index()].1
+    }
+
     pub fn value(&self, var: Var, value: Value) -> &str {
         &self.values(var)[value.index()]
     }
@@ -85,20 +122,37 @@ impl Escaped {
         pairs: impl IntoIterator<Item = (Var, Value)>,
         [is, and]: [&str; 2],
     ) {
-        for (at, (var, value)) in pairs.into_iter().enumerate() {
-            out.extend([
-                if at == 0 { "" } else { and },
-                self.name(var),
-                is,
-                self.value(var, value),
-            ]);
-        }
+        joined(out, pairs, and, |out, (var, value)| {
+            out.extend([self.name(var), is, self.value(var, value)]);
+        });
     }
 
     /// Appends the values with a sign between them.
-    pub fn ranking(&self, out: &mut String, var: Var, values: &[Value], sign: &str) {
-        for (at, &value) in values.iter().enumerate() {
-            out.extend([if at == 0 { "" } else { sign }, self.value(var, value)]);
+    #[inline]
+    pub fn set(&self, out: &mut String, var: Var, values: &ValueSet, sign: &str) {
+        joined(out, values.iter(), sign, |out, value| {
+            out.push_str(self.value(var, value))
+        });
+    }
+
+    /// Appends the variables with commas between them.
+    pub fn names(&self, out: &mut String, vars: &[Var]) {
+        joined(out, vars, ", ", |out, &var| out.push_str(self.name(var)));
+    }
+}
+
+/// Appends each item, with a sign between them.
+#[inline]
+pub fn joined<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    sign: &str,
+    mut append: impl FnMut(&mut String, T),
+) {
+    for (at, item) in items.into_iter().enumerate() {
+        if at > 0 {
+            out.push_str(sign);
         }
+        append(out, item);
     }
 }

@@ -61,6 +61,15 @@ impl Model {
         }
     }
 
+    /// Whether some variable outweighs another.
+    pub fn has_importance(&self) -> bool {
+        match self {
+            Self::CpNet(net) => net.has_importance(),
+            Self::PcpNet(_) => false,
+            Self::Profile(profile) => profile.has_importance(),
+        }
+    }
+
     /// The dependency graph, which for a profile is the union of the agents'.
     pub fn graph(&self) -> &Graph {
         match self {
@@ -115,7 +124,8 @@ fn emit(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<()> {
         (Format::Csv | Format::Tsv, _) => return table::write(out, format, model),
         (Format::Ron | Format::Json, _) => return native::write(out, format, model),
         (Format::Xml, Model::CpNet(net)) => return xml::write(out, net),
-        (Format::Xml, _) => ErrorKind::Lossy,
+        (Format::XmlNetwork, Model::CpNet(net)) => return xml::write_network(out, net),
+        (Format::Xml | Format::XmlNetwork, _) => ErrorKind::Lossy,
         _ => ErrorKind::Format,
     };
     let cause = format!(

@@ -7,7 +7,7 @@ use cpnet_core::limits::MAX_VALUES;
 use rustc_hash::FxHashMap;
 
 use crate::ErrorKind;
-use crate::draft::{Draft, Kind, Role};
+use crate::draft::{Draft, Extras, Kind, Role};
 use crate::error::Cause;
 use crate::log::{Log, Place, Stop, numbered_lines};
 use crate::spelling::clean;
@@ -58,9 +58,10 @@ pub fn read(draft: &mut Draft, text: &str, file: Place, log: &mut Log) -> Result
         if let Some(weight) = draft.agents.weight(count.into(), place, log) {
             draft.agents.weigh(agent, weight, place, log);
         }
-        let marks = election.marks[marks].iter();
-        let ranking = marks.map(|(role, number)| (*role, literals[number]));
-        let statement = draft.add_ranking(subject, ranking, place);
+        for (role, number) in &election.marks[marks] {
+            draft.statements.push(*role, literals[number]);
+        }
+        let statement = draft.statements.end(subject, place, Extras::default());
         draft.state(agent, statement, place);
     }
     Ok(())

@@ -1,6 +1,6 @@
-use cpnet_core::{Fraction, NamedStatement, Parents, Statement, Table, Var, Variable, Variables};
+use cpnet_core::{NamedStatement, Statement, Variable, Variables};
 
-use crate::{Error, PcpNet, PcpTable, stated_rows};
+use crate::{Error, PcpNet, PcpTable};
 
 /// Builds a [`PcpNet`] from names. Calls may come in any order, and [`build`](Self::build)
 /// reports what is wrong.
@@ -41,13 +41,18 @@ impl PcpNetBuilder {
 
     /// As [`prefer`](Self::prefer), in the rows where some variables have some values.
     pub fn prefer_when<S: Into<String>>(
-        mut self,
+        self,
         variable: impl Into<String>,
         when: impl IntoIterator<Item = (S, S)>,
         ranking: impl IntoIterator<Item: Into<String>>,
         probability: impl ToString,
     ) -> Self {
-        let statement = NamedStatement::new(variable, when, ranking);
+        let statement = Statement::about(variable).when_all(when).prefer(ranking);
+        self.state(statement, probability)
+    }
+
+    /// Gives its probability to a statement from [`Statement::about`], whose order must be total.
+    pub fn state(mut self, statement: NamedStatement, probability: impl ToString) -> Self {
         self.lines.push((statement, probability.to_string()));
         self
     }
@@ -55,41 +60,18 @@ impl PcpNetBuilder {
     /// The net. The probabilities of every row must add up to 1.
     pub fn build(self) -> Result<PcpNet, Error> {
         let variables = Variables::new(self.variables)?;
-        let mut statements = vec![Vec::new(); variables.len()];
+        let mut about = vec![Vec::new(); variables.len()];
         for (named, text) in &self.lines {
-            let (var, statement) = named.resolve(&variables)?;
+            let statement = named.resolve(&variables)?;
             let probability = text.parse().map_err(|_| Error::NotANumber(text.clone()))?;
-            statements[var.index()].push((statement, probability));
+            about[statement.var().index()].push((statement, probability));
         }
-        let tables = variables
-            .vars()
-            .zip(&statements)
-            .map(|(var, statements)| table(&variables, var, statements));
-        Ok(PcpNet::new(
-            variables.clone(),
-            tables.collect::<Result<_, _>>()?,
-        )?)
+        let tables = variables.vars().zip(&about).map(|(var, lines)| {
+            let lines = Vec::from_iter(lines.iter().map(|(statement, chance)| (statement, chance)));
+            PcpTable::from_statements(&variables, var, &lines)
+                .map_err(|mut all| all.swap_remove(0).0)
+        });
+        let tables = tables.collect::<Result<_, _>>()?;
+        Ok(PcpNet::new(variables, tables)?)
     }
-}
-
-fn table(
-    variables: &Variables,
-    var: Var,
-    statements: &[(Statement, Fraction)],
-) -> Result<PcpTable, Error> {
-    let statements: Vec<_> = statements
-        .iter()
-        .map(|(said, chance)| (said, chance))
-        .collect();
-    let parents = Parents::named_by(variables, var, statements.iter().map(|line| line.0))?;
-    let rows = stated_rows(&parents, variables.size(var), &statements).zip(parents.rows());
-    let rows = rows.map(|(stated, row)| {
-        stated.map_err(|error| Error::Row {
-            variable: variables.name(var).to_owned(),
-            context: variables.describe(parents.context(row)),
-            cause: error.cause,
-        })
-    });
-    let rows = rows.collect::<Result<_, _>>()?;
-    Ok(Table::new(parents, rows)?.into())
 }

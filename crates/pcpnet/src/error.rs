@@ -13,7 +13,7 @@ pub enum Error {
     /// Optimal outcomes are defined for acyclic nets only.
     #[error(transparent)]
     Cycle(#[from] Cycle),
-    /// A row that was given to the builder is no distribution.
+    /// A row that statements make is no distribution.
     #[error("in the row of `{variable}` for [{context}], {cause}")]
     Row {
         /// The variable's name.
@@ -23,6 +23,9 @@ pub enum Error {
         /// What is wrong.
         cause: DistributionError,
     },
+    /// A statement about the named variable outweighs others.
+    #[error("a PCP-net cannot hold importance, but `{0}` outweighs other variables")]
+    Importance(String),
     /// A probability that was given to the builder is no number.
     #[error("`{0}` is not a probability such as 0.25 or 1/3")]
     NotANumber(String),

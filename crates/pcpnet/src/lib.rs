@@ -58,7 +58,4 @@ pub use error::{DistributionError, Error};
 pub use net::PcpNet;
 pub use optimum::{MAX_RANKED, Optimiser, ProbableOptimum, Ranked, Ranking};
 pub use probability::Probability;
-// For the readers of `cpnet-formats`.
-#[doc(hidden)]
-pub use stated::{RowError, stated_rows};
 pub use table::{PcpTable, Term};

@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 
-use cpnet_core::{Conditional, Fraction, Order, Outcome, Parents, Table, Value, Var, Variables};
+use cpnet_core::{
+    Conditional, Fraction, Order, Outcome, Parents, Statement, Table, Value, Var, Variables,
+};
 use rand::{Rng, RngExt};
 
 use crate::distribution::check_shares;
@@ -20,6 +22,7 @@ pub struct PcpTable {
     terms: Box<[Term]>,
     /// For each term but the last, the chance of drawing it or an earlier one.
     up_to: Box<[f64]>,
+    stated: Box<[(Statement, Fraction)]>,
 }
 
 impl PartialEq for PcpTable {
@@ -84,7 +87,18 @@ impl PcpTable {
             up_to: up_to.collect(),
             parents: parents.into(),
             terms: terms.into(),
+            stated: Box::default(),
         }
+    }
+
+    pub(crate) fn stated_as(self, stated: Box<[(Statement, Fraction)]>) -> Self {
+        Self { stated, ..self }
+    }
+
+    /// The statements that it was made from, with their probabilities. There are none where its
+    /// rows say the same in the same words.
+    pub fn statements(&self) -> &[(Statement, Fraction)] {
+        &self.stated
     }
 
     /// The parents of all terms together, ascending.

@@ -3,6 +3,7 @@
 
 mod constraints;
 mod oracle;
+mod statements;
 mod strategy;
 
 pub use constraints::{feasible_outcomes, random_constraints};

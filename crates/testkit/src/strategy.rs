@@ -35,6 +35,10 @@ pub struct Family {
     pub incomplete: bool,
     /// Whether the graph may have cycles.
     pub cyclic: bool,
+    /// Whether most nets have importance. It closes no cycle unless the family is cyclic.
+    pub importance: bool,
+    /// Whether the nets are made from statements of every form, and so mostly incomplete.
+    pub stated: bool,
 }
 
 impl Family {
@@ -45,6 +49,8 @@ impl Family {
         parents: 3,
         incomplete: false,
         cyclic: false,
+        importance: false,
+        stated: false,
     };
 
     /// Acyclic nets with wider domains and incomplete rows.
@@ -55,11 +61,19 @@ impl Family {
         ..Self::BINARY
     };
 
-    /// Any net.
+    /// Any net without importance.
     pub const ANY: Self = Self {
         cyclic: true,
         ..Self::ACYCLIC
     };
+
+    /// The same family with importance.
+    pub const fn with_importance(self) -> Self {
+        Self {
+            importance: true,
+            ..self
+        }
+    }
 
     /// Nets of the family.
     pub fn nets(self) -> impl Strategy<Value = CpNet> {
@@ -95,6 +109,7 @@ impl Family {
                     .vars()
                     .map(|v| self.table(&variables, &order, v, &mut rng));
                 let net = CpNet::new(variables.clone(), tables.collect()).unwrap();
+                let net = self.restated(net, &order, &mut rng);
                 let weight = Fraction::new(rng.random_range(1..=3), 10);
                 builder.add(format!("a{agent}"), weight, &net).unwrap();
             }

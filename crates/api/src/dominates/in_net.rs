@@ -73,14 +73,13 @@ pub struct Citation {
 }
 
 pub(super) fn answers<'a>(
-    document: &'a cpnet_formats::Document,
     solver: Solver<'a>,
     pairs: &'a [Pair],
     request: DominatesRequest,
 ) -> Answers<'a> {
     if let [pair] = pairs {
         return Box::new(std::iter::once(
-            answer(Some(document), &solver, pair, &request).map(Dominance::Entailment),
+            answer(&solver, pair, &request).map(Dominance::Entailment),
         ));
     }
     let reversed = (pairs.iter().filter(|_| request.reverse)).map(|pair| Pair {
@@ -91,7 +90,7 @@ pub(super) fn answers<'a>(
     let mut batch = Batch::new(
         (solver, pairs, reversed.collect()),
         |(solver, pairs, reversed)| {
-            let explain = move |(answer, pair)| explained(Some(document), solver, pair, answer);
+            let explain = |(answer, pair)| explained(solver, pair, answer);
             let found: Dependent = match request {
                 DominatesRequest { shortest: true, .. } => Box::new(
                     solver
@@ -126,7 +125,6 @@ pub(super) fn answers<'a>(
 
 /// One query, which is not worth another thread.
 pub(super) fn answer(
-    document: Option<&cpnet_formats::Document>,
     solver: &Solver,
     pair: &Pair,
     request: &DominatesRequest,
@@ -134,9 +132,9 @@ pub(super) fn answer(
     let Pair { better, worse } = pair;
     let found = if request.shortest {
         let found = solver.shortest(better, worse)?;
-        explained(document, solver, pair, found.answer).with_shortest(found.proven)
+        explained(solver, pair, found.answer).with_shortest(found.proven)
     } else if request.explain {
-        explained(document, solver, pair, solver.answer(better, worse)?)
+        explained(solver, pair, solver.answer(better, worse)?)
     } else {
         Entailment::bare(solver.verdict(better, worse)?, pair)
     };
@@ -148,23 +146,14 @@ pub(super) fn answer(
     ))
 }
 
-fn explained(
-    document: Option<&cpnet_formats::Document>,
-    solver: &Solver,
-    pair: &Pair,
-    answer: Answer,
-) -> Entailment {
+fn explained(solver: &Solver, pair: &Pair, answer: Answer) -> Entailment {
     let net = solver.net();
     Entailment::explained(net.variables(), pair, answer, |at, flip| {
-        let cite = |cited: &cpnet_formats::Cited| Citation {
-            line: Some(cited.line),
-            text: cited.statement.describe(net.variables(), flip.var),
+        let cite = |cited: cpnet_core::Cited| Citation {
+            line: cited.line,
+            text: cited.statement.describe(net.variables()),
         };
-        document
-            .into_iter()
-            .flat_map(|document| document.support(at, flip))
-            .map(cite)
-            .collect()
+        net.support(at, flip).into_iter().map(cite).collect()
     })
 }
 

@@ -81,7 +81,7 @@ pub(super) fn answers<'a>(
             Ok(AgentAnswer {
                 agent: profile.name(*agent).to_owned(),
                 weight: profile.weight(*agent).clone(),
-                entailment: in_net::answer(None, &solver, pair, &request)?,
+                entailment: in_net::answer(&solver, pair, &request)?,
             })
         };
         let reverse = reverse.then(|| share(profile, &pair.worse, &pair.better, budget));

@@ -136,7 +136,7 @@ impl Model {
     fn answers<'a>(&'a self, pairs: &'a [Pair], request: &DominatesRequest) -> Result<Answers<'a>> {
         let (budget, request) = (request.limits.budget()?, request.clone());
         Ok(match (self.preferences(), self.solver(budget)) {
-            (_, Some(solver)) => in_net::answers(self.document(), solver, pairs, request),
+            (_, Some(solver)) => in_net::answers(solver, pairs, request),
             (Preferences::PcpNet(net), _) => in_pcp_net::answers(net, pairs, request, budget),
             (other, _) => in_profile::answers(
                 other.as_profile().expect("a net has a solver"),

@@ -75,6 +75,8 @@ impl Order {
     pub fn union(&self, other: &Self) -> Option<Self> {
         if self.is_empty() || self == other {
             return Some(other.clone());
+        } else if let (Repr::Narrow(own), Repr::Narrow(others)) = (&self.0, &other.0) {
+            return Repr::close_narrow(own | others).map(Self);
         }
         let (own, others) = (self.0.runs(), other.0.runs());
         let mut ends: Vec<usize> = (own.iter().chain(&others))
@@ -198,6 +200,23 @@ impl Order {
         }
         ranking.extend((ValueSet::full(size) - mentioned).iter());
         ranking
+    }
+
+    /// The [`tiers`](Self::tiers) that make this order, if some do. The empty order has none.
+    pub fn ranks(&self) -> Option<Vec<ValueSet>> {
+        let height = |value| (self.better_than(value).len(), value);
+        let mut sorted: smallvec::SmallVec<[_; 16]> = self.mentioned().iter().map(height).collect();
+        sorted.sort_unstable();
+        let (mut ranks, mut above) = (Vec::with_capacity(sorted.len()), ValueSet::EMPTY);
+        for level in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let rank: ValueSet = level.iter().map(|entry| entry.1).collect();
+            if level.iter().any(|entry| self.better_than(entry.1) != above) {
+                return None;
+            }
+            above |= &rank;
+            ranks.push(rank);
+        }
+        Some(ranks)
     }
 
     /// Chains of two or more values, best first, whose [`union`](Self::union) is this order and

@@ -105,6 +105,17 @@ impl Repr {
         Some(Self::pack(runs))
     }
 
+    /// As [`close`](Self::close), within one word.
+    #[inline]
+    pub fn close_narrow(mut bits: u64) -> Option<Self> {
+        const FIRST_BITS: u64 = 0x0101_0101_0101_0101;
+        const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+        for via in 0..NARROW {
+            bits |= (bits >> via & FIRST_BITS) * (bits >> (8 * via) & 0xff);
+        }
+        (bits & DIAGONAL == 0).then_some(Self::Narrow(bits))
+    }
+
     /// Runs that ascend from 0 without a gap, up to the last value that is mentioned.
     pub fn runs(&self) -> Runs {
         match self {

@@ -69,7 +69,9 @@ fn read(source: Source, about: Option<&Document>, allow_choices: bool) -> Result
                 (paired, agents) = table::read(&mut outcomes, contents, file, allow_choices, log)?;
             }
             Format::Ron | Format::Json => native::read_pairs(&mut outcomes, contents, file, log)?,
-            Format::Xml => xml::read_query(&mut outcomes, &contents.into_text(), file, log)?,
+            Format::Xml | Format::XmlNetwork => {
+                xml::read_query(&mut outcomes, &contents.into_text(), file, log)?
+            }
             Format::Dat => dat::read(&mut outcomes, &contents.into_text(), file, log)?,
             Format::PrefLib => {
                 let cause = "a PrefLib file holds a profile, not observations";

@@ -4,7 +4,7 @@ use cpnet_core::Fraction;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::Holder;
+use super::Owner;
 use super::names::{Name, Spellings, group};
 use crate::ErrorKind;
 use crate::log::{Log, Place};
@@ -13,9 +13,9 @@ use crate::log::{Log, Place};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Weight(u32);
 
-/// The spellings of agents' names. Each is a [`Holder`] until they are [`settle`](Self::settle)d.
+/// The spellings of agents' names. Each is a [`Owner`] until they are [`settle`](Self::settle)d.
 #[derive(Default)]
-pub struct Roll {
+pub struct AgentNames {
     spellings: Spellings,
     /// For each spelling, its first weight with the line.
     weighed: Vec<Option<(Weight, u32)>>,
@@ -24,14 +24,14 @@ pub struct Roll {
     file_start: (u32, u32),
 }
 
-pub struct Member<'a> {
+pub struct Named<'a> {
     pub name: Name<'a>,
     pub weight: Option<&'a Fraction>,
 }
 
-impl Roll {
+impl AgentNames {
     #[inline]
-    pub fn mention(&mut self, spelling: &str, place: Place, log: &mut Log) -> Holder {
+    pub fn mention(&mut self, spelling: &str, place: Place, log: &mut Log) -> Owner {
         if self.file_start.0 != place.file {
             self.file_start = (place.file, self.weighed.len() as u32);
         }
@@ -41,11 +41,11 @@ impl Roll {
         } else if agent < self.file_start.1 {
             in_two_files(spelling, place, self.spellings.get(agent).place, log);
         }
-        Holder(agent)
+        Owner(agent)
     }
 
     /// Makes this spelling an agent of its own, whatever it states.
-    pub fn declare(&mut self, agent: Holder) {
+    pub fn declare(&mut self, agent: Owner) {
         self.spellings.get(agent.0).declared = Some(0);
     }
 
@@ -61,7 +61,7 @@ impl Roll {
     }
 
     #[inline]
-    pub fn weigh(&mut self, agent: Holder, weight: Weight, place: Place, log: &mut Log) {
+    pub fn weigh(&mut self, agent: Owner, weight: Weight, place: Place, log: &mut Log) {
         let first = *self.weighed[agent.0 as usize].get_or_insert((weight, place.line));
         if first.0 != weight {
             self.two_weights(self.spellings.text(agent.0), first, weight, place, log);
@@ -69,7 +69,7 @@ impl Roll {
     }
 
     /// The agents, and which of them each spelling is.
-    pub fn settle(&self, log: &mut Log) -> (Vec<Member<'_>>, Vec<u32>) {
+    pub fn settle(&self, log: &mut Log) -> (Vec<Named<'_>>, Vec<u32>) {
         let spellings = self.spellings.all();
         let (names, agent_of) = group(&spellings, log);
         let mut weighed = vec![None; names.len()];
@@ -86,14 +86,11 @@ impl Roll {
                 }
             }
         }
-        let members = names
-            .into_iter()
-            .zip(weighed)
-            .map(|(name, weighed)| Member {
-                name,
-                weight: weighed.map(|(weight, _)| &self.weights[weight.0 as usize]),
-            });
-        (members.collect(), agent_of.into_vec())
+        let named = names.into_iter().zip(weighed).map(|(name, weighed)| Named {
+            name,
+            weight: weighed.map(|(weight, _)| &self.weights[weight.0 as usize]),
+        });
+        (named.collect(), agent_of.into_vec())
     }
 
     fn two_weights(

@@ -7,10 +7,12 @@
 mod agents;
 mod assemble;
 mod domain;
+mod idioms;
 mod names;
+mod operators;
 mod pcp_net;
-mod phrases;
 mod profile;
+mod resolve;
 mod slips;
 mod statements;
 mod vocabulary;
@@ -20,14 +22,15 @@ use cpnet_core::Fraction;
 use self::assemble::Assembly;
 use self::statements::Statements;
 use crate::ErrorKind;
+use crate::Model;
 use crate::log::{Log, Place, Stop};
-use crate::{Cited, Model};
+use crate::syntax::Word;
 
-pub use agents::{Roll, Weight};
+pub use agents::{AgentNames, Weight};
 pub use names::{Name, Spellings, Usage, group};
 pub use pcp_net::in_range;
 pub use slips::{Evidence, suspects};
-pub use statements::{Role, Said, Spelled};
+pub use statements::{Extras, Extreme, Role, StatementId};
 pub use vocabulary::{Literal, Meanings, Subject, Vocabulary};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,27 +43,27 @@ pub enum Kind {
 
 /// Whose table a statement belongs to: an agent's in a profile, and a term's in a PCP-net.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Holder(u32);
+pub struct Owner(u32);
 
-/// A line on which a holder makes a statement.
+/// A line on which an owner makes a statement.
 #[derive(Clone, Copy)]
 struct Use {
-    holder: Holder,
-    said: Said,
+    owner: Owner,
+    id: StatementId,
     line: u32,
 }
 
 #[derive(Default)]
 pub struct Draft {
     pub vocabulary: Vocabulary,
-    pub agents: Roll,
+    pub agents: AgentNames,
+    pub statements: Statements,
     kind: Kind,
     /// The agent that the current file stands for, if it holds one net among several files.
     file_agent: Option<String>,
     file: Place,
-    statements: Statements,
     uses: Vec<Use>,
-    /// The weights of a PCP-net's terms. Holder 0 has the tables that are not sums.
+    /// The weights of a PCP-net's terms. Owner 0 has the tables that are not sums.
     terms: Vec<(Fraction, Place)>,
 }
 
@@ -77,12 +80,12 @@ impl Draft {
         self.file_agent.as_deref()
     }
 
-    /// Says what the current file holds, and gives the holder of its statements unless they have
+    /// Says what the current file holds, and gives the owner of its statements unless they have
     /// their own.
-    pub fn holds(&mut self, kind: Kind, log: &mut Log) -> Result<Holder, Stop> {
+    pub fn holds(&mut self, kind: Kind, log: &mut Log) -> Result<Owner, Stop> {
         let Some(name) = self.file_agent.take() else {
             self.kind = kind;
-            return Ok(Holder::default());
+            return Ok(Owner::default());
         };
         self.kind = Kind::Profile;
         match kind {
@@ -91,7 +94,7 @@ impl Draft {
                 self.agents.declare(agent);
                 Ok(agent)
             }
-            Kind::Profile => Ok(Holder::default()),
+            Kind::Profile => Ok(Owner::default()),
             Kind::PcpNet => Err(log.problem(
                 self.file,
                 ErrorKind::Invalid.because("a PCP-net cannot be an agent of a profile"),
@@ -100,40 +103,48 @@ impl Draft {
     }
 
     /// Starts a term of a summed table.
-    pub fn term(&mut self, weight: Fraction, place: Place) -> Holder {
+    pub fn term(&mut self, weight: Fraction, place: Place) -> Owner {
         self.terms.push((weight, place));
-        Holder(self.terms.len() as u32)
+        Owner(self.terms.len() as u32)
     }
 
-    /// Stores a statement, which holders may then [`state`](Self::state).
-    pub fn add(&mut self, statement: Spelled<impl AsRef<str>>) -> Said {
-        self.statements.add(statement, &mut self.vocabulary)
+    /// Adds a value, by its exact name, to the statement that is being read.
+    #[inline]
+    pub fn push(&mut self, role: Role, subject: Subject, value: &str, place: Place) {
+        let literal = self.vocabulary.literal(subject, value, place);
+        self.statements.push(role, literal);
     }
 
-    /// As [`add`](Self::add), for a ranking that always holds.
-    pub fn add_ranking(
-        &mut self,
-        subject: Subject,
-        ranking: impl Iterator<Item = (Role, Literal)>,
-        place: Place,
-    ) -> Said {
-        self.statements.add_ranking(subject, ranking, place)
+    /// As [`push`](Self::push), for what somebody typed.
+    #[inline]
+    pub fn push_word(&mut self, role: Role, subject: Subject, word: &Word, place: Place) {
+        match word {
+            Word::Name(name) => self.push(role, subject, name, place),
+            Word::Phrase(text) => self
+                .statements
+                .push_phrase(role, subject, text, false, place),
+            Word::Arrow(text) => self
+                .statements
+                .push_phrase(role, subject, text, true, place),
+        }
     }
 
     #[inline]
-    pub fn state(&mut self, holder: Holder, said: Said, place: Place) {
+    pub fn state(&mut self, owner: Owner, id: StatementId, place: Place) {
         self.uses.push(Use {
-            holder,
-            said,
+            owner,
+            id,
             line: place.line,
         });
     }
 
-    /// The model, and for a CP-net its statements.
-    pub fn finish(mut self, log: &mut Log) -> Result<(Model, Vec<Cited>), Stop> {
-        let mut usage = vec![Usage::default(); self.statements.len()];
+    pub fn finish(mut self, log: &mut Log) -> Result<Model, Stop> {
+        self.refuse_importance(log);
+        self.statements.read_phrases(&mut self.vocabulary, log);
+        let lesser = self.vocabulary.refer_to(&self.statements.lesser);
+        let mut usage = vec![Usage::default(); self.statements.entries.len()];
         for used in &self.uses {
-            usage[used.said.0 as usize].add(Usage::by(used.holder.0));
+            usage[used.id.0 as usize].add(Usage::by(used.owner.0));
         }
         for ((_, literals), usage) in self.statements.iter().zip(usage) {
             literals
@@ -156,12 +167,23 @@ impl Draft {
                 Stop
             });
         }
-        let claims = self.statements.resolve(&meanings, log);
-        let assembly = Assembly::new(meanings.variables, claims, self.uses);
+        let share = self.kind == Kind::Profile;
+        let statements = self.statements.resolve(&meanings, &lesser, share, log)?;
+        let assembly = Assembly::new(meanings.variables, statements, self.uses);
         match self.kind {
             Kind::CpNet => assembly.cp_net(log),
-            Kind::PcpNet => Ok((assembly.pcp_net(&self.terms, self.file, log)?, Vec::new())),
-            Kind::Profile => Ok((assembly.profile(self.agents, self.file, log)?, Vec::new())),
+            Kind::PcpNet => assembly.pcp_net(&self.terms, self.file, log),
+            Kind::Profile => assembly.profile(self.agents, self.file, log),
+        }
+    }
+
+    /// Dominance and the vote would pass over importance, and give wrong results.
+    fn refuse_importance(&self, log: &mut Log) {
+        let first = self.statements.outweighed.first();
+        if let Some((id, _)) = first.filter(|_| !cfg!(feature = "importance")) {
+            let place = self.statements.entries[id.0 as usize].place;
+            let cause = "this states relative importance, which is not supported";
+            log.problem(place, ErrorKind::Invalid.because(cause));
         }
     }
 }

@@ -1,8 +1,9 @@
 //! From statements with probabilities to a PCP-net.
 
-use cpnet_core::{Fraction, Parents, Table};
-use pcpnet::{Distribution, DistributionError, PcpNet, PcpTable, RowError, Term, stated_rows};
+use cpnet_core::Fraction;
+use pcpnet::{DistributionError, Error, PcpNet, PcpTable, Term};
 
+use super::Owner;
 use super::assemble::{Assembly, Group};
 use super::statements::Chance;
 use crate::ErrorKind;
@@ -23,7 +24,7 @@ pub fn in_range(probability: Fraction) -> Result<Fraction, Cause> {
 }
 
 impl Assembly {
-    /// `weights` are those of the terms of summed tables, which are the holders from 1 on.
+    /// `weights` are those of the terms of summed tables, which are the owners from 1 on.
     pub fn pcp_net(
         mut self,
         weights: &[Chance],
@@ -50,17 +51,20 @@ impl Assembly {
                 }
                 continue;
             };
+            if let [(Owner(0), at)] = *run {
+                tables.extend(self.distributions(group(at), log));
+                continue;
+            }
             let (mut terms, mut first) = (Vec::with_capacity(run.len()), None);
-            for &(holder, at) in run {
-                let (weight, place) = match holder.0.checked_sub(1) {
+            for &(owner, at) in run {
+                let (weight, place) = match owner.0.checked_sub(1) {
                     Some(term) => weights[term as usize].clone(),
                     None => (Fraction::ONE, self.line(group(at).uses.start)),
                 };
                 first.get_or_insert(place);
-                terms.extend(
-                    self.distributions(group(at), log)
-                        .map(|table| Term { weight, table }),
-                );
+                let table = self.distributions(group(at), log);
+                let table = table.and_then(|table| table.as_dense().cloned());
+                terms.extend(table.map(|table| Term { weight, table }));
             }
             if terms.len() == run.len() {
                 let sum = PcpTable::sum(terms).map_err(|cause| match cause {
@@ -83,48 +87,55 @@ impl Assembly {
     }
 
     /// The group's table, unless it has problems.
-    fn distributions(&self, group: &Group, log: &mut Log) -> Option<Table<Distribution>> {
-        let (variables, Group { var, uses, .. }) = (&self.variables, group);
-        let parents = Parents::named_by(variables, *var, self.statements(uses)).ok()?;
+    fn distributions(&self, group: &Group, log: &mut Log) -> Option<PcpTable> {
+        let (variables, Group { var, uses, fits }) = (&self.variables, group);
         let (size, name) = (variables.size(*var), variables.name(*var));
         let (mut lines, mut chances) = (Few::new(), Few::new());
-        for used in uses.clone() {
-            let claim = self.claim(used);
-            if !claim.statement.order().is_total(size) {
-                let cause =
-                    format!("an order with a probability must rank all {size} values of `{name}`");
-                log.problem(self.line(used), ErrorKind::Invalid.because(cause));
-            } else if let Some(chance) = self.claims.chance(claim) {
-                lines.push((&claim.statement, &chance.0));
-                chances.push(chance);
-            }
+        for used in uses.clone().filter(|_| *fits) {
+            let statement = self.statement(used);
+            let cause = if statement.outweighs().is_some() {
+                Error::Importance(name.to_owned()).to_string()
+            } else if !statement.order().is_total(size) {
+                format!("an order with a probability must rank all {size} values of `{name}`")
+            } else {
+                let chance = self.statements.chance(self.uses[used].id);
+                lines.extend(chance.map(|chance| (statement, &chance.0)));
+                chances.extend(chance);
+                continue;
+            };
+            log.problem(self.line(used), ErrorKind::Invalid.because(cause));
         }
         if lines.len() < uses.len() {
             return None;
         }
-        let mut rows = Vec::with_capacity(parents.row_count());
-        for (row, stated) in parents.rows().zip(stated_rows(&parents, size, &lines)) {
-            match stated {
-                Ok(distribution) => rows.push(distribution),
-                Err(_) if log.is_full() => break,
-                Err(error) => {
-                    let (cell, cause) = explain(&error, &chances);
-                    let when = variables.describe_when(parents.context(row));
-                    let place = cell.unwrap_or(self.line(uses.start));
-                    log.problem(
-                        place,
-                        ErrorKind::Invalid.because(format!("for `{name}`{when}, {cause}")),
-                    );
+        let report = |(error, statements): (Error, Vec<usize>)| {
+            let (cell, cause) = match error {
+                Error::Row { context, cause, .. } => {
+                    let (cell, cause) = explain(&cause, &statements, &chances);
+                    let when = if context.is_empty() { "" } else { " when " };
+                    (cell, format!("for `{name}`{when}{context}, {cause}"))
                 }
-            }
-        }
-        Table::new(parents, rows).ok()
+                other => (None, other.to_string()),
+            };
+            log.problem(
+                cell.unwrap_or(self.line(uses.start)),
+                ErrorKind::Invalid.because(cause),
+            );
+        };
+        let table = PcpTable::from_statements(variables, *var, &lines);
+        table
+            .map_err(|errors| errors.into_iter().for_each(report))
+            .ok()
     }
 }
 
 /// The cell that a row's error is best shown at, and its cause.
-fn explain(error: &RowError, chances: &[&Chance]) -> (Option<Place>, String) {
-    match (&error.cause, &error.statements[..]) {
+fn explain(
+    cause: &DistributionError,
+    statements: &[usize],
+    chances: &[&Chance],
+) -> (Option<Place>, String) {
+    match (cause, statements) {
         (_, []) => (None, "no line gives a probability".to_owned()),
         (DistributionError::Repeated, &[first, second]) => {
             let ((there, first), (here, second)) = (chances[first], chances[second]);

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use cpnet_core::{Value, Var};
 use rustc_hash::FxHashMap;
 
+use super::idioms::{abbreviations, alternatives, cores, is_distinctive, is_shrug};
 use super::names::Name;
-use super::phrases::{abbreviations, alternatives, cores, is_distinctive, is_shrug};
 use super::vocabulary::{Literal, Meanings, Subject};
 use crate::ErrorKind;
 use crate::Few;
@@ -138,7 +138,7 @@ impl<'a> Inquiry<'a> {
                     .clone()
                     .all(|part| values.iter().any(|other| other == part));
             let advice = if joins && !self.is_beside(at, value, is_part) {
-                "looks like a choice among other values; rank them on separate lines (`a > c`, `b > c`), leave it out"
+                "looks like a choice among other values; write `a = b` in `prefer` or `a or b` in `when`"
             } else if is_shrug(text) && !self.is_beside(at, value, |other| other != value) {
                 "looks like no value at all; leave it out"
             } else {

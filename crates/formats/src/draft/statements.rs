@@ -1,229 +1,164 @@
-//! Statements as they are spelled, and then as they are meant.
+//! Statements as they are spelled.
 
-use cpnet_core::{Error, Fraction, Order, Statement, Value, ValueSet, Var};
+use std::ops::Range;
 
-use super::vocabulary::{Literal, Meanings, Subject, Vocabulary};
-use crate::Few;
-use crate::log::{Log, Place};
+use compact_str::CompactString;
+use cpnet_core::Fraction;
 
-/// A distinct statement, by its position.
+use super::names::Spellings;
+use super::vocabulary::{Literal, Subject};
+use crate::log::Place;
+
+/// A statement, by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Said(pub(super) u32);
+pub struct StatementId(pub(super) u32);
 
-/// What a value does in a ranking.
+/// What a value does in a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// It starts a condition.
+    Is,
+    /// It starts a negated condition.
+    IsNot,
     /// It starts the next rank.
     Rank,
+    /// It starts the values that all others beat.
+    Not,
     /// It goes with the value before it.
     Or,
+}
+
+/// `lowest` or `highest`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extreme {
+    Lowest,
+    Highest,
 }
 
 /// A probability with its cell.
 pub type Chance = (Fraction, Place);
 
-/// A statement as a reader found it.
-pub struct Spelled<'a, S> {
-    pub subject: Subject,
-    /// The conditions, and where they stand.
-    pub when: (&'a [(S, S)], Place),
-    /// The values, best first, and where they stand.
-    pub ranking: (&'a [S], Place),
+/// What a statement has beside the values that it names.
+#[derive(Default)]
+pub struct Extras {
+    pub otherwise: bool,
+    pub extreme: Option<Extreme>,
     /// In a PCP-net it is absent only where a problem has been reported.
     pub probability: Option<Chance>,
-}
-
-/// A statement as it is meant.
-pub struct Claim {
-    pub var: Var,
-    pub statement: Statement,
-    pub place: Place,
-    /// Its position among the spelled statements.
-    said: Said,
 }
 
 /// The statements of all files.
 #[derive(Default)]
 pub struct Statements {
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     /// Each statement's conditions and then its ranking, one statement after another.
-    literals: Vec<Literal>,
-    roles: Vec<Role>,
+    pub(super) literals: Vec<Literal>,
+    pub(super) roles: Vec<Role>,
+    /// The literals that are only placeholders, in order.
+    pub(super) phrases: Vec<Phrase>,
     /// By statement, as far as the last one that has a probability.
-    chances: Vec<Option<Chance>>,
+    pub(super) chances: Vec<Option<Chance>>,
+    /// What statements outweigh, in order.
+    pub(super) outweighed: Vec<(StatementId, Outweighed)>,
+    /// The names in `outweighed`, which must not decide the order of the variables.
+    pub(super) lesser: Spellings,
 }
 
-struct Entry {
-    subject: Subject,
-    place: Place,
-    start: usize,
-    conditions: u32,
-    ranked: u32,
+pub(super) struct Entry {
+    pub subject: Subject,
+    pub place: Place,
+    pub values: Range<u32>,
+    pub otherwise: bool,
+    pub extreme: Option<Extreme>,
+}
+
+impl Entry {
+    pub fn range(&self) -> Range<usize> {
+        self.values.start as usize..self.values.end as usize
+    }
+}
+
+/// Text that may be a name or may hold operators, which only all files together can tell.
+pub(super) struct Phrase {
+    pub at: usize,
+    pub subject: Subject,
+    pub text: CompactString,
+    /// Whether `>` follows its last `-`.
+    pub is_arrow: bool,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Outweighed {
+    /// By its position in `lesser`.
+    Variable(u32),
+    /// The rest, unless it is typed and a variable has that name.
+    TheRest { typed: bool },
 }
 
 impl Statements {
-    pub fn add(&mut self, spelled: Spelled<impl AsRef<str>>, vocabulary: &mut Vocabulary) -> Said {
-        let Spelled {
-            subject,
-            when: (when, place),
-            ranking: (ranking, cell),
-            probability,
-        } = spelled;
-        let (at, start) = (self.entries.len(), self.literals.len());
-        for (parent, value) in when {
-            let parent = vocabulary.subject(parent.as_ref(), place);
-            self.literals
-                .push(vocabulary.literal(parent, value.as_ref(), place));
-        }
-        for value in ranking {
-            self.literals
-                .push(vocabulary.literal(subject, value.as_ref(), cell));
-        }
-        self.roles.resize(self.literals.len(), Role::Rank);
-        if probability.is_some() {
-            self.chances.resize(at, None);
-            self.chances.push(probability);
-        }
-        let [conditions, ranked] = [when.len() as u32, ranking.len() as u32];
-        self.entries.push(Entry {
-            subject,
-            place,
-            start,
-            conditions,
-            ranked,
-        });
-        Said(at as u32)
+    /// Adds a value to the statement that is being read. Conditions come first.
+    #[inline]
+    pub fn push(&mut self, role: Role, literal: Literal) {
+        self.roles.push(role);
+        self.literals.push(literal);
     }
 
-    /// Adds a ranking that always holds.
-    pub fn add_ranking(
+    /// As [`push`](Self::push), for text that may hold operators.
+    pub fn push_phrase(
         &mut self,
+        role: Role,
         subject: Subject,
-        ranking: impl Iterator<Item = (Role, Literal)>,
+        text: &str,
+        is_arrow: bool,
         place: Place,
-    ) -> Said {
-        let start = self.literals.len();
-        for (role, literal) in ranking {
-            self.roles.push(role);
-            self.literals.push(literal);
+    ) {
+        self.phrases.push(Phrase {
+            at: self.literals.len(),
+            subject,
+            text: text.into(),
+            is_arrow,
+            place,
+        });
+        self.push(role, Literal::PLACEHOLDER);
+    }
+
+    /// Makes the statement that is being read outweigh a variable.
+    pub fn outweighs(&mut self, name: &str, place: Place) {
+        let lesser = Outweighed::Variable(self.lesser.mention(name, place));
+        self.outweighed.push((self.next_id(), lesser));
+    }
+
+    pub fn outweighs_the_rest(&mut self, typed: bool) {
+        self.outweighed
+            .push((self.next_id(), Outweighed::TheRest { typed }));
+    }
+
+    /// Ends the statement that is being read, which owners may then [`state`](super::Draft::state).
+    #[inline]
+    pub fn end(&mut self, subject: Subject, place: Place, extras: Extras) -> StatementId {
+        let id = self.next_id();
+        if extras.probability.is_some() {
+            self.chances.resize(self.entries.len(), None);
+            self.chances.push(extras.probability);
         }
+        let start = self.entries.last().map_or(0, |last| last.values.end);
         self.entries.push(Entry {
             subject,
             place,
-            start,
-            conditions: 0,
-            ranked: (self.literals.len() - start) as u32,
+            values: start..self.literals.len() as u32,
+            otherwise: extras.otherwise,
+            extreme: extras.extreme,
         });
-        Said(self.entries.len() as u32 - 1)
+        id
     }
 
-    pub fn len(&self) -> usize {
-        self.entries.len()
+    fn next_id(&self) -> StatementId {
+        StatementId(self.entries.len() as u32)
     }
 
     /// What each statement is about, and what it names.
-    pub fn iter(&self) -> impl Iterator<Item = (Subject, &[Literal])> {
-        self.entries
-            .iter()
-            .map(|entry| (entry.subject, self.literals_of(entry)))
-    }
-
-    fn literals_of(&self, entry: &Entry) -> &[Literal] {
-        &self.literals[entry.start..][..(entry.conditions + entry.ranked) as usize]
-    }
-
-    /// What the statements mean, leaving out those in which something is wrong.
-    pub fn resolve(self, meanings: &Meanings, log: &mut Log) -> Claims {
-        let about = |(entry, at): (&Entry, u32)| Some((meanings.var(entry.subject)?, Said(at)));
-        let mut by_var: Vec<_> = self.entries.iter().zip(0..).filter_map(about).collect();
-        by_var.sort_unstable();
-        let mut list = Vec::with_capacity(by_var.len());
-        for (var, said) in by_var {
-            let entry = &self.entries[said.0 as usize];
-            if let Some(statement) = self.meaning(entry, var, meanings, log) {
-                list.push(Claim {
-                    var,
-                    statement,
-                    place: entry.place,
-                    said,
-                });
-            }
-        }
-        Claims {
-            list,
-            spelled: self.entries.len(),
-            chances: self.chances,
-        }
-    }
-
-    fn meaning(
-        &self,
-        entry: &Entry,
-        var: Var,
-        meanings: &Meanings,
-        log: &mut Log,
-    ) -> Option<Statement> {
-        let (variables, place) = (&meanings.variables, entry.place);
-        let (conditions, ranked) = self.literals_of(entry).split_at(entry.conditions as usize);
-        let (mut when, mut ranking) = (Few::new(), smallvec::SmallVec::<[Value; 16]>::new());
-        for &literal in conditions {
-            when.push(meanings.value(literal)?);
-        }
-        let mut ranks = smallvec::SmallVec::<[ValueSet; 16]>::new();
-        for (&literal, role) in ranked
-            .iter()
-            .zip(&self.roles[entry.start + conditions.len()..])
-        {
-            let value = meanings.value(literal)?.1;
-            ranking.push(value);
-            match (role, ranks.last_mut()) {
-                (Role::Or, Some(rank)) => rank.insert(value),
-                _ => ranks.push(value.into()),
-            }
-        }
-        let distinct = ranks.iter().map(ValueSet::len).sum::<usize>() == ranking.len();
-        if let [only] = &ranks[..] {
-            ranks.push(ValueSet::full(variables.size(var)) - only);
-        }
-        let order = (Order::tiers(&ranks).filter(|_| distinct))
-            .map_or_else(|| variables.order(var, &ranking), Ok);
-        let order = log.check(place.on(place.line), order).ok()?;
-        let statement = Statement::new(when, order);
-        let when = statement.when();
-        if when.iter().any(|&(parent, _)| parent == var) {
-            log.problem(place, Error::SelfDependence(variables.name(var).to_owned()));
-        } else if let Some(&pair) = when.array_windows().find(|[a, b]| a.0 == b.0) {
-            let both = variables.describe(pair);
-            log.problem(
-                place,
-                format!("`{both}` cannot both hold; give each its own line"),
-            );
-        } else {
-            return Some(statement);
-        }
-        None
-    }
-}
-
-/// The statements that mean something.
-pub struct Claims {
-    /// Sorted by variable.
-    pub list: Vec<Claim>,
-    spelled: usize,
-    chances: Vec<Option<Chance>>,
-}
-
-impl Claims {
-    /// The position in the list of each spelled statement.
-    pub fn positions(&self) -> Vec<Option<Said>> {
-        let mut positions = vec![None; self.spelled];
-        for (claim, at) in self.list.iter().zip(0..) {
-            positions[claim.said.0 as usize] = Some(Said(at));
-        }
-        positions
-    }
-
-    pub fn chance(&self, claim: &Claim) -> Option<&Chance> {
-        self.chances.get(claim.said.0 as usize)?.as_ref()
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Subject, &[Literal])> {
+        (self.entries.iter()).map(|entry| (entry.subject, &self.literals[entry.range()]))
     }
 }

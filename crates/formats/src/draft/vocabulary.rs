@@ -23,6 +23,11 @@ pub struct Subject(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Literal(u32);
 
+impl Literal {
+    /// Stands for a phrase until that is read.
+    pub const PLACEHOLDER: Self = Self(u32::MAX);
+}
+
 #[derive(Default)]
 pub struct Vocabulary {
     subjects: Spellings,
@@ -30,6 +35,8 @@ pub struct Vocabulary {
     declarations: IndexMap<Few<Literal>, Place, FxBuildHasher>,
     /// The files that must declare every variable.
     closed: Vec<u32>,
+    /// The first of the subjects that are only referred to, if there can be any.
+    referred: Option<usize>,
 }
 
 /// Looks a literal up without copying its text.
@@ -88,6 +95,40 @@ impl Vocabulary {
                 .0
         };
         Literal(known.unwrap_or_else(add) as u32)
+    }
+
+    /// The subjects for names that must be variables by some other line. Call it last.
+    pub fn refer_to(&mut self, names: &Spellings) -> Vec<Subject> {
+        self.referred = Some(self.subjects.len());
+        let names = names.all().into_iter();
+        names
+            .map(|name| self.subject(name.text, name.mention.place))
+            .collect()
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = (Subject, &str)> {
+        (0..self.subjects.len() as u32).map(|at| (Subject(at), self.subjects.text(at)))
+    }
+
+    pub fn subject_text(&self, subject: Subject) -> &str {
+        self.subjects.text(subject.0)
+    }
+
+    pub fn literals(&self) -> impl Iterator<Item = (Subject, &str)> {
+        self.literals
+            .keys()
+            .map(|(subject, text)| (*subject, text.as_str()))
+    }
+
+    pub fn literal_text(&self, literal: Literal) -> (Subject, &str) {
+        let found = self.literals.get_index(literal.0 as usize);
+        let ((subject, text), _) = found.expect("only a phrase's placeholder is no literal");
+        (*subject, text)
+    }
+
+    /// Whether a line so far is about a variable that is spelled just so.
+    pub fn has_subject(&self, name: &str) -> bool {
+        self.subjects.find(name).is_some()
     }
 
     /// Whether a declaration has this variable with this value, spelled just so.
@@ -167,15 +208,21 @@ impl Vocabulary {
 
         let (mut settled, mut variables) = (Vec::new(), Vec::with_capacity(names.len()));
         let (mut var_of, mut values) = (vec![None; names.len()], vec![None; self.literals.len()]);
-        for ((&name, part), var_of) in names.iter().zip(&parts).zip(&mut var_of) {
+        let own = name_of[..self.referred.unwrap_or(name_of.len())]
+            .iter()
+            .max();
+        let own = own.map_or(0, |&last| last as usize + 1);
+        for (at, ((&name, part), var_of)) in names.iter().zip(&parts).zip(&mut var_of).enumerate() {
             let Name { text, mention } = name;
             let declared = !part.declarations.is_empty();
-            if !declared && self.closed.binary_search(&mention.place.file).is_ok() {
+            let is_closed = self.closed.binary_search(&mention.place.file).is_ok();
+            if !declared && is_closed || at >= own {
                 if !log.is_full() {
                     let known = names
                         .iter()
                         .zip(&parts)
-                        .filter(|n| !n.1.declarations.is_empty());
+                        .take(own)
+                        .filter(|n| !is_closed || !n.1.declarations.is_empty());
                     let hint = suggest(text, known.map(|(name, _)| name.text));
                     log.problem(
                         mention.place,

@@ -20,14 +20,16 @@ impl Picture {
                     @for row in card.shown() {
                         tr { @for cell in row { td align="left" { (text(cell)) } } }
                     }
-                    @if !card.footer.is_empty() { tr { td colspan=(columns) { i { (card.footer) } } } }
+                    @for remark in &card.remarks { tr { td colspan=(columns) { i { (text(remark)) } } } }
                 }
             };
             dot += &format!("  n{at} [label=<{}>];\n", label.0);
         }
         for arrow in &self.arrows {
             let (from, to, colour, width) = (arrow.from, arrow.to, arrow.colour(), arrow.width());
-            dot += &format!("  n{from} -> n{to} [color=\"{colour}\", penwidth={width:.1}];\n");
+            let style = if arrow.dashed { ", style=dashed" } else { "" };
+            dot +=
+                &format!("  n{from} -> n{to} [color=\"{colour}\", penwidth={width:.1}{style}];\n");
         }
         dot + "}\n"
     }

@@ -31,8 +31,8 @@ struct Card {
     title: String,
     /// The table's first row names its columns, unless all of that row is empty.
     rows: Vec<Vec<String>>,
-    /// What the table leaves out.
-    footer: String,
+    /// Lines on what the table leaves out.
+    remarks: Vec<String>,
     marked: bool,
 }
 
@@ -42,6 +42,8 @@ struct Arrow {
     to: usize,
     /// Between 0 and 1.
     strength: f64,
+    /// Whether it comes from importance.
+    dashed: bool,
     marked: bool,
 }
 

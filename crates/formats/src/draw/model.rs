@@ -1,9 +1,10 @@
 //! A model as a box for each variable.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cpnet_core::{Cpt, Fraction, Order, Parents, Profile, Row, Var, Variables};
+use cpnet_core::prose::list;
+use cpnet_core::{CpNet, Cpt, Fraction, Importance, Order, Parents, Profile, Row, Var, Variables};
 use pcpnet::{PcpTable, Probability};
 
 use super::{Arrow, Card, Picture};
@@ -28,7 +29,7 @@ impl Picture {
         };
         let card = |var| {
             let card = match model {
-                Model::CpNet(net) => cpt_card(variables, var, net.table(var), most),
+                Model::CpNet(net) => cpt_card(net, var, most),
                 Model::PcpNet(net) => pcp_card(variables, var, net.table(var), most),
                 Model::Profile(profile) => profile_card(profile, var, most),
             };
@@ -52,6 +53,11 @@ impl Picture {
             arrows.sort_by(|a, b| b.strength.total_cmp(&a.strength));
             arrows.truncate(kept);
             caption = format!("Of {all} dependences, the {kept} with the most weight are drawn.");
+        }
+        if model.has_importance() {
+            arrows.extend(importance_arrows(model));
+            caption += if caption.is_empty() { "" } else { " " };
+            caption += "A dashed arrow leads to what matters less.";
         }
         Self {
             cards: variables.vars().map(card).collect(),
@@ -83,16 +89,69 @@ fn arrows_to(model: &Model, var: Var) -> Vec<Arrow> {
         from: parent.index(),
         to: var.index(),
         strength: share.to_f64(),
+        dashed: false,
         marked: false,
     };
     shares.into_iter().map(arrow).collect()
 }
 
-fn cpt_card(variables: &Variables, var: Var, table: &Cpt, most: usize) -> Card {
+/// An arrow to each variable that another outweighs, as strong as the share of the weight that
+/// says so.
+fn importance_arrows(model: &Model) -> Vec<Arrow> {
+    let parts: Vec<(&[Importance], f64)> = match model {
+        Model::CpNet(net) => vec![(net.importance(), 1.0)],
+        Model::PcpNet(_) => Vec::new(),
+        Model::Profile(profile) => (profile.agents())
+            .map(|agent| {
+                (
+                    profile.importance(agent),
+                    (profile.weight(agent) / profile.total_weight()).to_f64(),
+                )
+            })
+            .collect(),
+    };
+    let mut shares = BTreeMap::<(Var, Var), f64>::new();
+    for (rules, share) in parts.into_iter().filter(|part| part.1 > 0.0) {
+        let arcs = rules
+            .iter()
+            .flat_map(|rule| rule.outweighs().iter().map(|&less| (rule.var(), less)));
+        (BTreeSet::from_iter(arcs).into_iter())
+            .for_each(|arc| *shares.entry(arc).or_default() += share);
+    }
+    let arrow = |((more, less), strength): ((Var, Var), f64)| Arrow {
+        from: more.index(),
+        to: less.index(),
+        strength: strength / 2.0,
+        dashed: true,
+        marked: false,
+    };
+    shares.into_iter().map(arrow).collect()
+}
+
+/// The variable's table, and under it the importance that its arrows alone do not tell.
+fn cpt_card(net: &CpNet, var: Var, most: usize) -> Card {
+    let (variables, table) = (net.variables(), net.table(var));
     let lines = table
         .iter()
         .map(|(row, order)| (row, vec![preference(variables, var, order)]));
-    table_card(variables, table.parents(), lines, table.rows().len(), most)
+    let mut card = table_card(variables, table.parents(), lines, table.rows().len(), most);
+    let limited = (net.importance_of(var).iter())
+        .filter(|rule| !rule.when().is_empty() || rule.order().is_some());
+    for rule in limited.clone().take(most / 4) {
+        let lesser = list(rule.outweighs().iter().map(|&less| variables.name(less)));
+        card.remarks.push(format!("outweighs {lesser}"));
+        card.remarks.extend(
+            rule.order()
+                .map(|order| format!("for {}", variables.describe_order(var, order))),
+        );
+        let when = variables.describe_conditions(rule.when());
+        card.remarks
+            .extend((!when.is_empty()).then(|| format!("when {when}")));
+    }
+    if let more @ 1.. = limited.count().saturating_sub(most / 4) {
+        card.remarks.push(format!("and {more} more on importance"));
+    }
+    card
 }
 
 fn pcp_card(variables: &Variables, var: Var, table: &PcpTable, most: usize) -> Card {
@@ -100,29 +159,28 @@ fn pcp_card(variables: &Variables, var: Var, table: &PcpTable, most: usize) -> C
     let Some(table) = listable.then(|| table.list(variables, var).ok()).flatten() else {
         let (terms, parents) = (table.terms().len(), table.parents().len());
         return Card {
-            footer: format!("a sum of {terms} tables over {parents} parents"),
+            remarks: vec![format!("a sum of {terms} tables over {parents} parents")],
             ..Card::default()
         };
     };
-    let lines = listing::of_distributions(&table).map(|entry| {
-        let names: Vec<_> = entry
-            .ranking
-            .iter()
-            .map(|&value| variables.value_name(var, value))
+    let lines = listing::orders_of(&table).map(|(row, order, chance)| {
+        let ranking = order.ranking(variables.size(var)).into_iter();
+        let names: Vec<_> = ranking
+            .map(|value| variables.value_name(var, value))
             .collect();
-        let chance = entry
-            .probability
-            .map(|chance| format!("{:.3}", Probability::from(chance)));
         (
-            entry.row,
-            vec![names.join(" > "), chance.unwrap_or_default()],
+            row,
+            vec![
+                names.join(" > "),
+                format!("{:.3}", Probability::from(chance)),
+            ],
         )
     });
     table_card(
         variables,
         table.parents(),
         lines,
-        listing::of_distributions(&table).count(),
+        listing::orders_of(&table).count(),
         most,
     )
 }
@@ -137,7 +195,7 @@ fn table_card(
 ) -> Card {
     if parents.len() > MOST_COLUMNS {
         return Card {
-            footer: format!("{count} lines over {} parents", parents.len()),
+            remarks: vec![format!("{count} lines over {} parents", parents.len())],
             ..Card::default()
         };
     }
@@ -197,7 +255,7 @@ fn profile_card(profile: &Profile, var: Var, most: usize) -> Card {
     let count = tables.iter().map(|entry| stated(entry.0)).sum();
     if count > 3 * most {
         return Card {
-            footer: format!("{} different tables", tables.len()),
+            remarks: vec![format!("{} different tables", tables.len())],
             ..Card::default()
         };
     }
@@ -213,11 +271,9 @@ fn summarised(
     let shown = if count > most { most / 2 } else { count };
     Card {
         rows: std::iter::once(heading).chain(lines.take(shown)).collect(),
-        footer: if shown < count {
-            format!("and {} more lines", count - shown)
-        } else {
-            String::new()
-        },
+        remarks: Vec::from_iter(
+            (shown < count).then(|| format!("and {} more lines", count - shown)),
+        ),
         ..Card::default()
     }
 }

@@ -1,6 +1,6 @@
 //! A small net as the graph of its outcomes.
 
-use cpnet_core::{CpNet, Flip, Outcome};
+use cpnet_core::{CpNet, Flip, Outcome, Step};
 
 use super::{Arrow, Card, DrawError, Picture};
 use crate::limits::MAX_DRAWN_OUTCOMES;
@@ -12,6 +12,17 @@ impl Picture {
         net: &CpNet,
         marked: Option<(&Outcome, &[Flip])>,
     ) -> Result<Self, DrawError> {
+        let steps: Vec<Step> = marked
+            .iter()
+            .flat_map(|path| path.1)
+            .map(|&flip| flip.into())
+            .collect();
+        Self::of_steps(net, marked.map(|(start, _)| (start, &steps[..])))
+    }
+
+    /// As [`of_outcomes`](Self::of_outcomes), with steps to show that may use importance. Such a step
+    /// has a dashed arrow, unless other arrows lead the same way.
+    pub fn of_steps(net: &CpNet, marked: Option<(&Outcome, &[Step])>) -> Result<Self, DrawError> {
         let variables = net.variables();
         if variables
             .outcome_count()
@@ -26,36 +37,39 @@ impl Picture {
                 .map_err(|_| DrawError::NotImproving)
         };
         let mut path = Vec::new();
-        if let Some((start, flips)) = marked {
+        if let Some((start, steps)) = marked {
             path.push(position(start)?);
-            for &flip in flips {
+            for step in steps {
                 let at = &outcomes[path[path.len() - 1]];
-                net.improves(at, flip)
+                net.allows(at, step)
                     .then_some(())
                     .ok_or(DrawError::NotImproving)?;
-                path.push(position(&at.with(flip.var, flip.to))?);
+                path.push(position(&after(at, step))?);
             }
         }
 
         let mut arrows = Vec::new();
         for (from, outcome) in outcomes.iter().enumerate() {
-            for Flip { var, to: value } in net.improving_flips(outcome) {
-                let (order, to) = (
-                    net.table(var).at(outcome),
-                    position(&outcome.with(var, value))?,
-                );
-                let skips = !(order.better_than(outcome[var]) & order.worse_than(value)).is_empty();
+            for step in net.improving_steps(outcome) {
+                let (Flip { var, to: value }, to) = (step.flip, position(&after(outcome, &step))?);
+                let order = net.table(var).at(outcome);
+                let skips = order
+                    .better_than(outcome[var])
+                    .intersects(&order.worse_than(value));
                 let marked = path.array_windows().any(|&step| step == [from, to]);
-                if marked || !skips {
+                let dashed = !step.also.is_empty();
+                if marked || dashed || !skips {
                     arrows.push(Arrow {
                         from,
                         to,
                         strength: 0.2,
+                        dashed,
                         marked,
                     });
                 }
             }
         }
+        drop_implied(&mut arrows, outcomes.len());
         let card = |(at, outcome): (usize, &Outcome)| {
             let values: Vec<_> = outcome
                 .iter()
@@ -72,10 +86,50 @@ impl Picture {
             cards: outcomes.iter().enumerate().map(card).collect(),
             arrows,
             caption: format!(
-                "Boxes show {}. Each arrow leads to a better outcome.",
-                names.join(", ")
+                "Boxes show {}. Each arrow leads to a better outcome{}.",
+                names.join(", "),
+                if net.has_importance() {
+                    ", a dashed one by importance"
+                } else {
+                    ""
+                }
             ),
             rising: true,
         })
     }
+}
+
+fn after(outcome: &Outcome, step: &Step) -> Outcome {
+    let mut next = outcome.clone();
+    step.apply(&mut next);
+    next
+}
+
+/// Drops, one at a time, the dashed arrows whose ends the others still join.
+fn drop_implied(arrows: &mut Vec<Arrow>, outcomes: usize) {
+    let mut next = vec![0u64; outcomes];
+    (arrows.iter()).for_each(|arrow| next[arrow.from] |= 1 << arrow.to);
+    arrows.retain(
+        |&Arrow {
+             from,
+             to,
+             dashed,
+             marked,
+             ..
+         }| {
+            if !dashed || marked {
+                return true;
+            }
+            next[from] &= !(1 << to);
+            let (mut reached, mut open) = (0u64, next[from]);
+            while open != 0 {
+                let at = open.trailing_zeros() as usize;
+                reached |= 1 << at;
+                open = (open | next[at]) & !reached;
+            }
+            let needed = reached >> to & 1 == 0;
+            next[from] |= u64::from(needed) << to;
+            needed
+        },
+    );
 }

@@ -95,7 +95,8 @@ impl Picture {
         };
         html! {
             path d={"M" (words[0]) "C" (words[1..].join(" "))} fill="none" stroke=(arrow.colour())
-                stroke-width=(format!("{:.1}", arrow.width())) marker-end=(head) {}
+                stroke-width=(format!("{:.1}", arrow.width())) marker-end=(head)
+                stroke-dasharray=[arrow.dashed.then_some("6 4")] {}
         }
     }
 }
@@ -122,10 +123,14 @@ fn size(card: &Card) -> Point {
     let table = column_starts(card)
         .last()
         .map_or(0, |end| end.saturating_sub(2));
-    let letters = table
-        .max(shorten(&card.title).width())
-        .max(card.footer.width());
-    let lines = card.shown().len() + usize::from(!card.footer.is_empty());
+    let letters = table.max(shorten(&card.title).width()).max(
+        card.remarks
+            .iter()
+            .map(|remark| shorten(remark).width())
+            .max()
+            .unwrap_or(0),
+    );
+    let lines = card.shown().len() + card.remarks.len();
     let body = if lines == 0 {
         0.0
     } else {
@@ -150,8 +155,8 @@ fn draw_card(card: &Card, corner: Point, size: Point) -> Markup {
                         fill=[heading.then_some(INK)] font-weight=[heading.then_some("bold")] { (label(cell)) }
                 }
             }
-            @if !card.footer.is_empty() {
-                text x=(PAD) y=(baseline(card.shown().len())) fill=(INK) font-style="italic" { (card.footer) }
+            @for (line, remark) in card.remarks.iter().enumerate() {
+                text x=(PAD) y=(baseline(card.shown().len() + line)) fill=(INK) font-style="italic" { (label(remark)) }
             }
         }
     }

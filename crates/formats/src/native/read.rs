@@ -4,12 +4,13 @@ use cpnet_core::Fraction;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::schema::{Entries, File, Row, Tables, Text, Versioned};
+use super::schema::{Entries, File, Names, OneOrMore, Row, Tables, Text, Versioned};
 use crate::data::Collector;
-use crate::draft::{Draft, Holder, Kind, Spelled, in_range};
+use crate::draft::{Draft, Extras, Extreme, Kind, Owner, Role, Subject, in_range};
 use crate::limits::FORMAT_VERSION;
 use crate::log::{Lines, Log, Place, Stop};
 use crate::source::Contents;
+use crate::syntax::{self, THE_REST};
 use crate::{ErrorKind, Format};
 
 pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -> Result<(), Stop> {
@@ -26,7 +27,7 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
         }
     };
     only(&contents, fields, places.of(&contents.kind), log)?;
-    let holder = draft.holds(kind, log)?;
+    let owner = draft.holds(kind, log)?;
     for variable in &contents.variables {
         let place = places.of(&variable.name);
         draft
@@ -39,12 +40,12 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
         kind,
         log,
     };
-    reader.tables(holder, &contents.tables);
+    reader.tables(owner, &contents.tables);
     for (name, terms) in &contents.sums.0 {
         for term in terms {
             let weight = reader.number(&term.weight)?;
-            let holder = reader.draft.term(weight, reader.places.of(&term.weight));
-            reader.rows(holder, name, &term.rows);
+            let owner = reader.draft.term(weight, reader.places.of(&term.weight));
+            reader.rows(owner, name, &term.rows);
         }
     }
     let mut names = rustc_hash::FxHashSet::default();
@@ -56,11 +57,11 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
                 cpnet_core::Error::RepeatedAgent(agent.name.0.to_string()),
             ));
         }
-        let holder = reader
+        let owner = reader
             .draft
             .agents
             .mention(&agent.name.0, place, reader.log);
-        reader.draft.agents.declare(holder);
+        reader.draft.agents.declare(owner);
         let weight = agent
             .weight
             .as_ref()
@@ -68,9 +69,9 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
         if let Some(weight) =
             weight.and_then(|weight| reader.draft.agents.weight(weight, place, reader.log))
         {
-            reader.draft.agents.weigh(holder, weight, place, reader.log);
+            reader.draft.agents.weigh(owner, weight, place, reader.log);
         }
-        reader.tables(holder, &agent.tables);
+        reader.tables(owner, &agent.tables);
     }
     Ok(())
 }
@@ -125,8 +126,8 @@ fn parse<'a>(text: &'a str, format: Format, file: Place, log: &mut Log) -> Resul
             .map(|Versioned { version }| version),
     };
     match version {
-        Some(version) if version != FORMAT_VERSION => Err(log.problem(
-            file, ErrorKind::Format.because(format!("the file has format version {version}, and this cpnet reads version {FORMAT_VERSION}")))),
+        Some(version) if !(1..=FORMAT_VERSION).contains(&version) => Err(log.problem(
+            file, ErrorKind::Format.because(format!("the file has format version {version}, and this cpnet reads versions 1 to {FORMAT_VERSION}")))),
         _ => parsed.map_err(|(line, cause)| log.problem(file.on(line as u32), cause)),
     }
 }
@@ -208,28 +209,56 @@ impl Reader<'_> {
         self.log.check(self.places.of(text), number)
     }
 
-    fn tables(&mut self, holder: Holder, tables: &Tables) {
+    fn tables(&mut self, owner: Owner, tables: &Tables) {
         tables
             .0
             .iter()
-            .for_each(|(name, rows)| self.rows(holder, name, rows));
+            .for_each(|(name, rows)| self.rows(owner, name, rows));
     }
 
-    fn rows(&mut self, holder: Holder, name: &Text, rows: &[Row]) {
+    fn rows(&mut self, owner: Owner, name: &Text, rows: &[Row]) {
         let subject = self.draft.vocabulary.subject(&name.0, self.places.of(name));
-        for Row {
-            when,
-            prefer,
-            probability,
-        } in rows
-        {
-            let first = when
+        for row in rows {
+            let ranks = match &row.prefer {
+                Some(OneOrMore::More(ranks)) => &ranks[..],
+                _ => &[],
+            };
+            let unless = row.unless.as_ref().map_or(&[][..], |unless| &unless.0);
+            let first = (row
+                .when
                 .0
-                .first()
-                .map(|condition| &condition.0)
-                .or(prefer.first());
-            let place = self.places.of(first.unwrap_or(name));
-            let probability = match (probability, self.kind == Kind::PcpNet) {
+                .iter()
+                .chain(unless)
+                .map(|condition| &condition.0))
+            .chain(
+                ranks
+                    .iter()
+                    .chain(row.not.as_deref())
+                    .chain(row.outweighs.as_deref())
+                    .flat_map(Names::all),
+            )
+            .next();
+            let place = self.places.of(match &row.prefer {
+                Some(OneOrMore::One(word)) => first.unwrap_or(word),
+                _ => first.unwrap_or(name),
+            });
+            let Ok(extreme) = self.log.check(place, check(row)) else {
+                continue;
+            };
+            for (role, conditions) in [(Role::Is, &row.when.0[..]), (Role::IsNot, unless)] {
+                for (parent, values) in conditions {
+                    let parent = self.draft.vocabulary.subject(&parent.0, place);
+                    self.values(role, parent, values, place);
+                }
+            }
+            (ranks.iter()).for_each(|rank| self.values(Role::Rank, subject, rank, place));
+            (row.not.iter()).for_each(|last| self.values(Role::Not, subject, last, place));
+            match row.outweighs.as_deref() {
+                Some(OneOrMore::One(_)) => self.draft.statements.outweighs_the_rest(false),
+                listed => (listed.into_iter().flat_map(Names::all))
+                    .for_each(|lesser| self.draft.statements.outweighs(&lesser.0, place)),
+            }
+            let probability = match (&row.probability, self.kind == Kind::PcpNet) {
                 (Some(text), true) => self
                     .number(text)
                     .and_then(|n| self.log.check(place, in_range(n))),
@@ -239,13 +268,51 @@ impl Reader<'_> {
                     .problem(place, "only a `pcp-net` has probabilities")),
                 (None, false) => Err(Stop),
             };
-            let said = self.draft.add(Spelled {
-                subject,
-                when: (&when.0, place),
-                ranking: (prefer, place),
+            let extras = Extras {
+                otherwise: row.otherwise,
+                extreme,
                 probability: probability.ok().map(|chance| (chance, place)),
-            });
-            self.draft.state(holder, said, place);
+            };
+            let id = self.draft.statements.end(subject, place, extras);
+            self.draft.state(owner, id, place);
         }
+    }
+
+    #[inline]
+    fn values(&mut self, mut role: Role, subject: Subject, values: &Names, place: Place) {
+        if values.all().is_empty() {
+            self.log.problem(place, "a list of values is empty");
+        }
+        for value in values.all() {
+            self.draft.push(
+                std::mem::replace(&mut role, Role::Or),
+                subject,
+                &value.0,
+                place,
+            );
+        }
+    }
+}
+
+/// Checks that a statement's fields go together, and gives its `lowest` or `highest`.
+fn check(row: &Row) -> Result<Option<Extreme>, String> {
+    if row.otherwise && (!row.when.0.is_empty() || row.unless.is_some()) {
+        return Err("a statement with `otherwise` has no `when` or `unless`".to_owned());
+    } else if let Some(OneOrMore::One(Text(word))) = row.outweighs.as_deref()
+        && word != THE_REST
+    {
+        return Err(format!(
+            "`outweighs` is a list, such as [\"{word}\"], or \"{THE_REST}\""
+        ));
+    }
+    match (&row.prefer, &row.not, &row.outweighs) {
+        (Some(_), Some(_), _) => Err("a statement has `prefer` or `not`, not both".to_owned()),
+        (None, None, None) => Err("the field `prefer` is missing".to_owned()),
+        (Some(OneOrMore::One(Text(word))), ..) => {
+            syntax::extreme(word).map(Some).ok_or_else(|| {
+                format!("`prefer` is a list, such as [\"{word}\"], or \"lowest\" or \"highest\"")
+            })
+        }
+        _ => Ok(None),
     }
 }

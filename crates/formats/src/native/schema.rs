@@ -5,7 +5,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
 use smallvec::SmallVec;
 
 /// As much as every version of the format has in common.
@@ -44,8 +45,17 @@ pub struct Variable<'a> {
 #[serde(deny_unknown_fields, bound = "'de: 'a")]
 pub struct Row<'a> {
     #[serde(default)]
-    pub when: Entries<'a, Text<'a>>,
-    pub prefer: SmallVec<[Text<'a>; 2]>,
+    pub when: Entries<'a, Names<'a>>,
+    #[serde(default)]
+    pub unless: Option<Box<Entries<'a, Names<'a>>>>,
+    #[serde(default)]
+    pub otherwise: bool,
+    #[serde(default)]
+    pub prefer: Option<OneOrMore<'a, SmallVec<[Names<'a>; 2]>>>,
+    #[serde(default)]
+    pub not: Option<Box<Names<'a>>>,
+    #[serde(default)]
+    pub outweighs: Option<Box<Names<'a>>>,
     #[serde(default)]
     pub probability: Option<Text<'a>>,
 }
@@ -83,37 +93,71 @@ impl AsRef<str> for Text<'_> {
     }
 }
 
+/// A [`Text`], or a list.
+pub enum OneOrMore<'a, L> {
+    One(Text<'a>),
+    More(L),
+}
+
+pub type Names<'a> = OneOrMore<'a, Box<[Text<'a>]>>;
+
+impl<'a> Names<'a> {
+    pub fn all(&self) -> &[Text<'a>] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::More(list) => list,
+        }
+    }
+}
+
 impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Scalar;
-        impl<'de> Visitor<'de> for Scalar {
-            type Value = Cow<'de, str>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("text in double quotes, or a number")
-            }
-
-            fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
-                Ok(text.into())
-            }
-
-            fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(text.to_owned().into())
-            }
-
-            fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
-                Ok(number.to_string().into())
-            }
-
-            fn visit_i64<E: Error>(self, number: i64) -> Result<Self::Value, E> {
-                Ok(number.to_string().into())
-            }
-
-            fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
-                Ok(number.to_string().into())
-            }
+        match deserializer.deserialize_any(Either::<IgnoredAny>(PhantomData))? {
+            OneOrMore::One(text) => Ok(text),
+            OneOrMore::More(_) => Err(Error::invalid_type(Unexpected::Seq, &SCALAR)),
         }
-        deserializer.deserialize_any(Scalar).map(Text)
+    }
+}
+
+impl<'de: 'a, 'a, L: Deserialize<'de>> Deserialize<'de> for OneOrMore<'a, L> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+const SCALAR: &str = "text in double quotes, or a number";
+
+struct Either<'a, L>(PhantomData<(Text<'a>, L)>);
+
+impl<'de: 'a, 'a, L: Deserialize<'de>> Visitor<'de> for Either<'a, L> {
+    type Value = OneOrMore<'a, L>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(SCALAR)
+    }
+
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(OneOrMore::One(Text(text.into())))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(OneOrMore::One(Text(text.to_owned().into())))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Self::Value, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+        L::deserialize(SeqAccessDeserializer::new(list)).map(OneOrMore::More)
     }
 }
 

@@ -3,18 +3,21 @@
 
 use std::io::{self, Write};
 
-use cpnet_core::{Cpt, Pair, Var, Variables};
+use cpnet_core::{Pair, Prefer, ValueSet, Var, Variables};
 use pcpnet::PcpNet;
 
 use crate::limits::FORMAT_VERSION;
-use crate::listing::{self, Entry, Escaped};
+use crate::listing::{Escaped, Line, Lines, Probable, joined};
+use crate::syntax::THE_REST;
 use crate::{Format, Model};
 
 pub fn write(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<()> {
     let variables = model.variables();
     let mut writer = Writer::begin(out, format, model.kind(), variables)?;
     match model {
-        Model::CpNet(net) => writer.tables(variables.vars().map(|var| (var, net.table(var))))?,
+        Model::CpNet(net) => {
+            writer.tables(variables.vars().map(|var| (var, net.statements(var))))?
+        }
         Model::PcpNet(net) => writer.pcp_net(net)?,
         Model::Profile(profile) => {
             writer.open(&writer.field("agents"), LIST)?;
@@ -26,7 +29,11 @@ pub fn write(out: &mut dyn Write, format: Format, model: &Model) -> io::Result<(
                     writer.field("weight"),
                     profile.weight(agent)
                 ))?;
-                writer.tables(variables.vars().map(|var| (var, profile.table(agent, var))))?;
+                writer.tables(
+                    variables
+                        .vars()
+                        .map(|var| (var, profile.statements(agent, var))),
+                )?;
                 writer.close()?;
             }
         }
@@ -117,10 +124,10 @@ impl<'a> Writer<'a> {
         writeln!(self.out)
     }
 
-    fn tables<'t>(&mut self, tables: impl Iterator<Item = (Var, &'t Cpt)>) -> io::Result<()> {
+    fn tables(&mut self, tables: impl Iterator<Item = (Var, impl Lines)>) -> io::Result<()> {
         self.open(&self.field("tables"), MAP)?;
         for (var, table) in tables {
-            self.rows(&self.key(var), var, listing::of_cpt(table))?;
+            self.rows(&self.key(var), var, table)?;
         }
         self.close()
     }
@@ -135,7 +142,11 @@ impl<'a> Writer<'a> {
             self.rows(
                 &self.key(var),
                 var,
-                listing::of_distributions(&net.table(var).terms()[0].table),
+                Probable {
+                    var,
+                    rows: &net.table(var).terms()[0].table,
+                    source: Some(net.table(var)),
+                },
             )?;
         }
         self.close()?;
@@ -147,7 +158,15 @@ impl<'a> Writer<'a> {
             for term in net.table(var).terms() {
                 let (weight, rows) = (self.field("weight"), self.field("rows"));
                 let start = format!("{}{weight}\"{}\", {rows}", self.record[0], term.weight);
-                self.rows(&start, var, listing::of_distributions(&term.table))?;
+                self.rows(
+                    &start,
+                    var,
+                    Probable {
+                        var,
+                        rows: &term.table,
+                        source: None,
+                    },
+                )?;
                 self.out.write_all(self.record[1].as_bytes())?;
             }
             self.close()?;
@@ -155,39 +174,89 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn rows<'e>(
-        &mut self,
-        start: &str,
-        var: Var,
-        entries: impl Iterator<Item = Entry<'e>>,
-    ) -> io::Result<()> {
+    fn rows(&mut self, start: &str, var: Var, lines: impl Lines) -> io::Result<()> {
         self.open(start, LIST)?;
-        let (quote, mut line) = (self.field_quote, String::new());
-        for entry in entries {
-            self.record[0].clone_into(&mut line);
-            if entry.when().len() > 0 {
-                line.extend([quote, "when", quote, ": {"]);
-                self.names.assignment(&mut line, entry.when(), MAP_SIGNS);
-                line += "}, ";
-            }
-            line.extend([quote, "prefer", quote, ": ["]);
-            self.names.ranking(&mut line, var, &entry.ranking, ", ");
-            line += "]";
-            if let Some(chance) = entry.probability {
-                line.extend([
-                    ", ",
-                    quote,
-                    "probability",
-                    quote,
-                    ": \"",
-                    &chance.to_string(),
-                    "\"",
-                ]);
-            }
-            line += self.record[1];
-            self.item(&line)?;
-        }
+        let mut text = String::new();
+        lines.each(self.names.values(var).len(), |line| {
+            self.record[0].clone_into(&mut text);
+            self.fields(&mut text, line);
+            text += self.record[1];
+            self.item(&text)
+        })?;
         self.close()
+    }
+
+    /// Appends the fields of a statement.
+    fn fields(&self, out: &mut String, line: &Line) {
+        let (statement, var, start) = (line.statement, line.statement.var(), out.len());
+        let field = |out: &mut String, name| {
+            let comma = if out.len() > start { ", " } else { "" };
+            out.extend([comma, self.field_quote, name, self.field_quote, ": "]);
+        };
+        for (name, negated) in [("when", false), ("unless", true)] {
+            let tests = statement
+                .when()
+                .iter()
+                .filter(|test| test.is_negated() == negated);
+            if tests.clone().next().is_some() {
+                field(out, name);
+                out.push('{');
+                joined(out, tests, ", ", |out, test| {
+                    out.extend([self.names.name(test.var()), ": "]);
+                    self.values(out, test.var(), &test.named());
+                });
+                out.push('}');
+            }
+        }
+        if statement.is_otherwise() {
+            field(out, "otherwise");
+            out.push_str("true");
+        }
+        if statement.is_tabled() {
+            field(
+                out,
+                if matches!(line.prefer, Prefer::Not(_)) {
+                    "not"
+                } else {
+                    "prefer"
+                },
+            );
+            match &line.prefer {
+                Prefer::Ranks(ranks) => {
+                    out.push('[');
+                    joined(out, ranks, ", ", |out, rank| self.values(out, var, rank));
+                    out.push(']');
+                }
+                Prefer::Not(last) => self.values(out, var, last),
+                Prefer::Lowest => out.push_str("\"lowest\""),
+                Prefer::Highest => out.push_str("\"highest\""),
+            }
+        }
+        if statement.outweighs().is_some() {
+            field(out, "outweighs");
+            if let Some(listed) = line.outweighed() {
+                out.push('[');
+                self.names.names(out, listed);
+                out.push(']');
+            } else {
+                out.extend(["\"", THE_REST, "\""]);
+            }
+        }
+        if let Some(chance) = line.probability {
+            field(out, "probability");
+            out.extend(["\"", &chance.to_string(), "\""]);
+        }
+    }
+
+    /// Appends a value, or a list of several.
+    #[inline]
+    fn values(&self, out: &mut String, var: Var, values: &ValueSet) {
+        if let (Some(only), 1) = (values.first(), values.len()) {
+            return out.push_str(self.names.value(var, only));
+        }
+        out.push('[');
+        self.names.set(out, var, values, ", ");
+        out.push(']');
     }
 
     fn field(&self, name: &str) -> String {

@@ -7,13 +7,14 @@ mod write;
 pub use read::read;
 pub use write::write;
 
-const COLUMNS: [&str; 7] = [
+const COLUMNS: [&str; 8] = [
     "agent",
     "weight",
     "variable",
     "when",
     "prefer",
     "probability",
+    "outweighs",
     "values",
 ];
 

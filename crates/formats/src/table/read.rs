@@ -1,7 +1,7 @@
 use super::memo::Memo;
 use super::{COLUMNS, is_totals_label};
 use crate::ErrorKind;
-use crate::draft::{Draft, Holder, Kind, Said, Spelled, Weight, in_range};
+use crate::draft::{Draft, Extras, Kind, Owner, Role, StatementId, Weight, in_range};
 use crate::log::{Log, Place, Stop};
 use crate::sheet::{Line, Sheet};
 use crate::source::Contents;
@@ -12,8 +12,16 @@ const EXPECTED: &str = "the columns `variable`, `when` and `prefer`";
 
 pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -> Result<(), Stop> {
     let sheet = Sheet::open(contents, file, &[find_header], EXPECTED, log)?;
-    let [agent, weight, variable, when, prefer, probability, values] =
-        sheet.columns(COLUMNS, |_| false, log)?;
+    let [
+        agent,
+        weight,
+        variable,
+        when,
+        prefer,
+        probability,
+        outweighs,
+        values,
+    ] = sheet.columns(COLUMNS, |_| false, log)?;
     let kind = match (agent, weight, probability) {
         (Some(_), _, Some(_)) => Err("a table has an `agent` or a `probability` column, not both"),
         (None, Some(_), _) => Err("a `weight` column needs an `agent` column"),
@@ -28,7 +36,7 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
         _ => Ok(Kind::CpNet),
     };
     let kind = log.check(sheet.place, kind)?;
-    let holder = draft.holds(kind, log)?;
+    let owner = draft.holds(kind, log)?;
     let mut reader = Reader {
         columns: Columns {
             agent,
@@ -37,10 +45,11 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
             when,
             prefer,
             probability,
+            outweighs,
             values,
         },
         decimal_commas: sheet.has_decimal_commas(),
-        holder: agent.is_none().then_some(holder),
+        owner: agent.is_none().then_some(owner),
         ..Reader::default()
     };
     sheet.batches(log, |lines, log| reader.lines(draft, lines, log))
@@ -71,6 +80,7 @@ struct Columns {
     when: Option<usize>,
     prefer: Option<usize>,
     probability: Option<usize>,
+    outweighs: Option<usize>,
     values: Option<usize>,
 }
 
@@ -80,12 +90,12 @@ struct Columns {
 struct Reader {
     columns: Columns,
     decimal_commas: bool,
-    holder: Option<Holder>,
+    owner: Option<Owner>,
     variable: String,
     conditional: bool,
-    agents: Memo<Holder, 16>,
+    agents: Memo<Owner, 16>,
     first_weight: Option<(bool, u32)>,
-    statements: Memo<Option<Said>, 32>,
+    statements: Memo<Option<StatementId>, 32>,
 }
 
 impl Reader {
@@ -121,9 +131,10 @@ impl Reader {
             when,
             prefer,
             probability,
+            outweighs,
             values,
         } = self.columns;
-        let mut cells = line.cells([variable, when, prefer, probability, values]);
+        let mut cells = line.cells([variable, when, prefer, probability, outweighs, values]);
         let (is_empty, continues) = (
             cells.iter().all(|cell| cell.is_empty()),
             cells[0].is_empty(),
@@ -159,30 +170,30 @@ impl Reader {
         let has_agent = match self.agents.get(at).filter(|_| !alone) {
             None => self.agent(draft, (at, line), alone, log),
             known => {
-                self.holder = known;
+                self.owner = known;
                 Ok(())
             }
         };
         let Some(variable) = subject? else {
             return Ok(());
         };
-        let said = match self.statements.get(at) {
-            Some(said) => said,
+        let id = match self.statements.get(at) {
+            Some(id) => id,
             None => {
-                let said = self.statement(draft, line, variable, log)?;
-                self.statements.remember(at, said);
-                said
+                let id = self.statement(draft, line, variable, log)?;
+                self.statements.remember(at, id);
+                id
             }
         };
         has_agent?;
-        if let Some(said) = said {
+        if let Some(id) = id {
             let nobody = || {
                 log.problem(
                     line.place.in_column(self.columns.agent),
                     "the line names no agent",
                 )
             };
-            draft.state(self.holder.ok_or_else(nobody)?, said, line.place);
+            draft.state(self.owner.ok_or_else(nobody)?, id, line.place);
         }
         Ok(())
     }
@@ -206,23 +217,23 @@ impl Reader {
         }
         if !agent.is_empty() {
             let name = log.check(place, syntax::name(agent))?;
-            let holder = draft.agents.mention(&name, place, log);
-            self.agents.remember(at, holder);
-            self.holder = Some(holder);
+            let owner = draft.agents.mention(&name, place, log);
+            self.agents.remember(at, owner);
+            self.owner = Some(owner);
         }
         if weight.is_empty() {
             return Ok(());
         }
         let place = line.place.in_column(self.columns.weight);
-        let holder = self
-            .holder
+        let owner = self
+            .owner
             .ok_or_else(|| log.problem(place, "the weight belongs to no agent"))?;
         if alone && !agent.is_empty() {
-            draft.agents.declare(holder);
+            draft.agents.declare(owner);
         }
         // A bad weight does not hide what else is wrong with the line.
         if let Some(weight) = self.weight(draft, weight, place, log) {
-            draft.agents.weigh(holder, weight, place, log);
+            draft.agents.weigh(owner, weight, place, log);
         }
         Ok(())
     }
@@ -255,46 +266,76 @@ impl Reader {
         line: &Line,
         name: &str,
         log: &mut Log,
-    ) -> Result<Option<Said>, Stop> {
+    ) -> Result<Option<StatementId>, Stop> {
         let Columns {
             variable,
             when,
             prefer,
             probability,
+            outweighs,
             values,
             ..
         } = self.columns;
         let at = |column| line.place.in_column(column);
         let name = log.check(at(variable), syntax::name(name));
-        let conditions = log.check(at(when), syntax::conditions(line.cell(when)));
+        let otherwise = syntax::is_otherwise(line.cell(when));
+        let conditions = if otherwise { "" } else { line.cell(when) };
+        let conditions = syntax::conditions(conditions, |name| draft.vocabulary.has_subject(name));
+        let conditions = log.check(at(when), conditions);
         let ranking = log.check(at(prefer), syntax::ranking(line.cell(prefer)));
+        let lesser = log.check(at(outweighs), syntax::outweighs(line.cell(outweighs)));
         let declared = log.check(at(values), syntax::list(line.cell(values)));
-        let (name, conditions, ranking, declared) = (name?, conditions?, ranking?, declared?);
+        let (name, conditions, ranking, lesser, declared) =
+            (name?, conditions?, ranking?, lesser?, declared?);
 
         let words = &mut draft.vocabulary;
         let subject = words.subject(&name, at(variable));
         words.check_size(log)?;
         words.declare(subject, &declared, at(values));
-        if conditions.is_empty() && ranking.is_empty() && line.cell(probability).is_empty() {
+        if line
+            .cells([when, prefer, probability, outweighs])
+            .iter()
+            .all(|cell| cell.is_empty())
+        {
             if !declared.is_empty() {
                 words.keep_apart(subject, line.place);
             }
             return Ok(None);
         }
-        let probability = probability.and_then(|_| {
-            let chance = match line.cell(probability) {
-                "" => Err("the probability is missing".into()),
-                text => syntax::number(text).map_err(Into::into).and_then(in_range),
+        let probability = probability
+            .filter(|_| line.cell(outweighs).is_empty())
+            .and_then(|_| {
+                let chance = match line.cell(probability) {
+                    "" => Err("the probability is missing".into()),
+                    text => syntax::number(text).map_err(Into::into).and_then(in_range),
+                };
+                let place = at(probability);
+                Some((log.check(place, chance).ok()?, place))
+            });
+        for test in &conditions {
+            let parent = draft.vocabulary.subject(&test.variable, at(when));
+            let role = if test.is_negated {
+                Role::IsNot
+            } else {
+                Role::Is
             };
-            let place = at(probability);
-            Some((log.check(place, chance).ok()?, place))
-        });
-        Ok(Some(draft.add(Spelled {
-            subject,
-            when: (&conditions, at(when)),
-            ranking: (&ranking, at(prefer)),
+            draft.push_word(role, parent, &test.value, at(when));
+        }
+        for rank in &ranking {
+            draft.push_word(Role::Rank, subject, rank, at(prefer));
+        }
+        match &lesser {
+            Some(names) => {
+                (names.iter()).for_each(|name| draft.statements.outweighs(name, at(outweighs)))
+            }
+            None => draft.statements.outweighs_the_rest(true),
+        }
+        let extras = Extras {
+            otherwise,
+            extreme: None,
             probability,
-        })))
+        };
+        Ok(Some(draft.statements.end(subject, at(when), extras)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The XML of GenCPnet, CRISNER and the CP-net visualiser, and the older `NETWORK` form.
 
+mod network;
 mod query;
 mod read;
 mod source;
@@ -7,6 +8,7 @@ mod write;
 
 use crate::Few;
 
+pub use network::write_network;
 pub use query::read_query;
 pub use read::read;
 pub use write::{write, write_query};

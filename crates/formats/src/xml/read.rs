@@ -1,20 +1,22 @@
 //! Reads a net.
 
+use std::borrow::Cow;
+
 use cpnet_core::limits::MAX_VALUES;
 use roxmltree::Node;
 
 use super::source::{Source, children, parse, tag, text_of};
 use super::split;
 use crate::Few;
-use crate::draft::{Draft, Holder, Kind, Spelled};
+use crate::draft::{Draft, Extras, Kind, Owner, Role};
 use crate::log::{Log, Place, Stop};
 
 pub fn read(draft: &mut Draft, text: &str, file: Place, log: &mut Log) -> Result<(), Stop> {
     let document = parse(text, file, log)?;
-    let holder = draft.holds(Kind::CpNet, log)?;
+    let owner = draft.holds(Kind::CpNet, log)?;
     let mut reader = Reader {
         draft,
-        holder,
+        owner,
         source: Source::new(file, text, log),
     };
     let root = document.root_element();
@@ -34,7 +36,7 @@ pub fn read(draft: &mut Draft, text: &str, file: Place, log: &mut Log) -> Result
 
 struct Reader<'a> {
     draft: &'a mut Draft,
-    holder: Holder,
+    owner: Owner,
     source: Source<'a>,
 }
 
@@ -65,24 +67,10 @@ impl Reader<'_> {
             else {
                 continue;
             };
-            if let Some(other) =
-                children(statement, "REGARDLESS-OF").find(|&other| !text_of(other).is_empty())
-            {
-                let id = children(statement, "STATEMENT-ID")
-                    .chain(children(statement, "ID"))
-                    .next();
-                let id = id
-                    .map(|id| format!(" `{}`", text_of(id)))
-                    .unwrap_or_default();
-                let words = format!(
-                    "the statement{id} about `{name}`, regardless of `{}`,",
-                    text_of(other)
-                );
-                self.refuse_importance(other, words);
-            }
+            let lesser: Few<_> = children(statement, "REGARDLESS-OF").map(text_of).collect();
             let conditions: Few<_> = children(statement, "CONDITION").map(text_of).collect();
             let rankings: Few<_> = children(statement, "PREFERENCE").map(text_of).collect();
-            _ = self.statement(statement, &name, &conditions, &rankings, ':');
+            _ = self.statement(statement, &name, [&conditions, &rankings, &lesser], ':');
         }
         Ok(())
     }
@@ -100,17 +88,13 @@ impl Reader<'_> {
         );
         self.variables(root, ["VARIABLE", "NAME", "OUTCOME"])?;
         for importance in children(root, "REL-IMP") {
-            if let Some(than) = importance
-                .descendants()
-                .find(|&n| tag(n) == "IMP-THAN" && !text_of(n).is_empty())
+            self.source
+                .expect_only(importance, &["IMP-VARIABLE", "IMP-THAN"]);
+            let lesser: Few<_> = children(importance, "IMP-THAN").map(text_of).collect();
+            if filled(&lesser).next().is_some()
+                && let Ok(name) = self.source.one(importance, "IMP-VARIABLE").map(text_of)
             {
-                let name = children(importance, "IMP-VARIABLE")
-                    .map(text_of)
-                    .collect::<String>();
-                self.refuse_importance(
-                    than,
-                    format!("the REL-IMP of `{name}` over `{}`", text_of(than)),
-                );
+                _ = self.statement(importance, &name, [&[], &[], &lesser], '>');
             }
         }
         for preference in children(root, "CONDITIONAL-PREFERENCE") {
@@ -130,16 +114,11 @@ impl Reader<'_> {
                             .join(",");
                         lists
                             .split(',')
-                            .map(|item| item.trim().to_owned())
+                            .map(|item| Cow::Owned(item.trim().to_owned()))
                             .collect::<Vec<_>>()
                     };
-                    _ = self.statement(
-                        row,
-                        &name,
-                        &listed("PARENTVALUE"),
-                        &listed("PREFERENCE"),
-                        '>',
-                    );
+                    let (conditions, rankings) = (listed("PARENTVALUE"), listed("PREFERENCE"));
+                    _ = self.statement(row, &name, [&conditions, &rankings, &[]], '>');
                 }
             }
         }
@@ -168,8 +147,7 @@ impl Reader<'_> {
         &mut self,
         node: Node,
         name: &str,
-        conditions: &[impl AsRef<str>],
-        preferences: &[impl AsRef<str>],
+        [conditions, preferences, lesser]: [&[Cow<str>]; 3],
         sign: char,
     ) -> Result<(), Stop> {
         let has = |name: &str, value: &str| self.draft.vocabulary.declares(name, value);
@@ -203,20 +181,16 @@ impl Reader<'_> {
         let place = self.source.place(node);
         let subject = self.draft.vocabulary.subject(name, place);
         for ranking in &rankings {
-            let said = self.draft.add(Spelled {
-                subject,
-                when: (&when, place),
-                ranking: (ranking, place),
-                probability: None,
-            });
-            self.draft.state(self.holder, said, place);
+            for &(parent, value) in &when {
+                let parent = self.draft.vocabulary.subject(parent, place);
+                self.draft.push(Role::Is, parent, value, place);
+            }
+            (ranking.iter()).for_each(|value| self.draft.push(Role::Rank, subject, value, place));
+            filled(lesser).for_each(|name| self.draft.statements.outweighs(name, place));
+            let id = self.draft.statements.end(subject, place, Extras::default());
+            self.draft.state(self.owner, id, place);
         }
         Ok(())
-    }
-
-    fn refuse_importance(&mut self, node: Node, statement: String) {
-        let cause = "states relative importance, which a CP-net cannot hold: the file is a TCP-net or a CP-theory";
-        self.source.problem(node, format!("{statement} {cause}"));
     }
 }
 

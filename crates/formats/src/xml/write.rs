@@ -3,14 +3,15 @@
 
 use std::io::{self, Write};
 
-use cpnet_core::{CpNet, Pair, Var, Variables};
+use cpnet_core::{CpNet, Importance, Order, Pair, Parents, Row, Value, Var, Variables};
 use quick_xml::escape::escape;
 
 use super::split;
 use crate::ErrorKind;
-use crate::listing::{self, Entry, Escaped};
+use crate::error::Cause;
+use crate::listing::Escaped;
 
-const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
+pub(super) const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
 pub fn write(out: &mut dyn Write, net: &CpNet) -> io::Result<()> {
     let variables = net.variables();
@@ -26,10 +27,12 @@ pub fn write(out: &mut dyn Write, net: &CpNet) -> io::Result<()> {
     }
     let has_signs = all_names(variables).any(|name| name.contains(['=', ':']));
     for var in variables.vars() {
-        for (number, entry) in (1..).zip(listing::of_cpt(net.table(var))) {
+        let mut number = 0;
+        spell_out(net, var, net.importance_of(var), |when, ranking, lesser| {
             if has_signs {
-                check_cuts(variables, var, &entry)?;
+                check_cuts(variables, var, when, ranking, ':')?;
             }
+            number += 1;
             text += "<PREFERENCE-STATEMENT>\n";
             element(
                 &mut text,
@@ -38,7 +41,7 @@ pub fn write(out: &mut dyn Write, net: &CpNet) -> io::Result<()> {
                 &[&format!("p{}_{number}", var.index() + 1)],
             );
             element(&mut text, 1, "PREFERENCE-VARIABLE", &[names.name(var)]);
-            for (parent, value) in entry.when() {
+            for &(parent, value) in when {
                 element(
                     &mut text,
                     1,
@@ -46,7 +49,7 @@ pub fn write(out: &mut dyn Write, net: &CpNet) -> io::Result<()> {
                     &[names.name(parent), "=", names.value(parent, value)],
                 );
             }
-            for &[better, worse] in entry.ranking.array_windows() {
+            for &[better, worse] in ranking.array_windows() {
                 element(
                     &mut text,
                     1,
@@ -54,12 +57,59 @@ pub fn write(out: &mut dyn Write, net: &CpNet) -> io::Result<()> {
                     &[names.value(var, better), ":", names.value(var, worse)],
                 );
             }
+            for &other in lesser {
+                element(&mut text, 1, "REGARDLESS-OF", &[names.name(other)]);
+            }
             text += "</PREFERENCE-STATEMENT>\n";
             out.write_all(text.as_bytes())?;
             text.clear();
-        }
+            Ok(())
+        })?;
     }
     writeln!(out, "{text}</PREFERENCE-SPECIFICATION>")
+}
+
+/// Gives `write` each chain of each row of the variable's table, after the row's conditions and
+/// before what it outweighs by these rules. A table with parents and no preference keeps them
+/// through one empty chain.
+pub(super) fn spell_out(
+    net: &CpNet,
+    var: Var,
+    rules: &[Importance],
+    mut write: impl FnMut(&[(Var, Value)], &[Value], &[Var]) -> io::Result<()>,
+) -> io::Result<()> {
+    let (table, mut when) = (net.table(var), Vec::new());
+    let mut is_written = vec![false; table.rows().len()];
+    for rule in rules {
+        let tested = rule.when().iter().map(|test| test.var());
+        let parents = Parents::new(
+            net.variables(),
+            var,
+            tested.chain(table.parents().iter().copied()),
+        );
+        let parents = parents.map_err(Cause::from)?;
+        for context in parents.satisfying(rule.when()) {
+            when = parents.context(context).collect();
+            let value_of = |parent| when[when.partition_point(|pair| pair.0 < parent)].1;
+            let row = table.parents().row_with(value_of);
+            let order = rule.order().unwrap_or(&table[row]);
+            is_written[row.index()] |= parents == *table.parents() && *order == table[row];
+            (order.chains().iter()).try_for_each(|chain| write(&when, chain, rule.outweighs()))?;
+        }
+    }
+    for (row, order) in table.iter().filter(|(row, _)| !is_written[row.index()]) {
+        when.clear();
+        when.extend(table.parents().context(row));
+        (order.chains().iter()).try_for_each(|chain| write(&when, chain, &[]))?;
+    }
+    if !table.parents().is_empty() && table.rows().iter().all(Order::is_empty) {
+        write(
+            &Vec::from_iter(table.parents().context(Row::new(0))),
+            &[],
+            &[],
+        )?;
+    }
+    Ok(())
 }
 
 pub fn write_query(
@@ -93,7 +143,7 @@ pub fn write_query(
 
 /// Inlined, so that the fixed parts are copied as constants.
 #[inline(always)]
-fn element(text: &mut String, depth: usize, tag: &str, parts: &[&str]) {
+pub(super) fn element(text: &mut String, depth: usize, tag: &str, parts: &[&str]) {
     text.push_str(&"      "[..2 * depth]);
     text.push('<');
     text.push_str(tag);
@@ -104,13 +154,13 @@ fn element(text: &mut String, depth: usize, tag: &str, parts: &[&str]) {
     text.push_str(">\n");
 }
 
-fn all_names(variables: &Variables) -> impl Iterator<Item = &String> {
+pub(super) fn all_names(variables: &Variables) -> impl Iterator<Item = &String> {
     variables
         .vars()
         .flat_map(|var| variables[var].values.iter().chain([&variables[var].name]))
 }
 
-fn escaped(variables: &Variables) -> io::Result<Escaped> {
+pub(super) fn escaped(variables: &Variables) -> io::Result<Escaped> {
     let unfit = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     match all_names(variables).find(|name| name.trim() != *name || name.contains(unfit)) {
         Some(name) => Err(lossy(name)),
@@ -118,14 +168,20 @@ fn escaped(variables: &Variables) -> io::Result<Escaped> {
     }
 }
 
-fn check_cuts(variables: &Variables, var: Var, entry: &Entry) -> io::Result<()> {
+pub(super) fn check_cuts(
+    variables: &Variables,
+    var: Var,
+    when: &[(Var, Value)],
+    ranking: &[Value],
+    sign: char,
+) -> io::Result<()> {
     let has = |name: &str, value: &str| {
         variables
             .var(name)
             .and_then(|var| variables.value(var, value))
             .is_ok()
     };
-    for (parent, value) in entry.when() {
+    for &(parent, value) in when {
         check_cut(
             [variables.name(parent), variables.value_name(parent, value)],
             '=',
@@ -133,10 +189,10 @@ fn check_cuts(variables: &Variables, var: Var, entry: &Entry) -> io::Result<()> 
         )?;
     }
     let name = variables.name(var);
-    entry.ranking.array_windows().try_for_each(|pair: &[_; 2]| {
+    ranking.array_windows().try_for_each(|pair: &[_; 2]| {
         check_cut(
             pair.map(|value| variables.value_name(var, value)),
-            ':',
+            sign,
             |a, b| has(name, a) && has(name, b),
         )
     })
@@ -152,7 +208,7 @@ fn check_cut(parts: [&str; 2], sign: char, known: impl Fn(&str, &str) -> bool) -
     }
 }
 
-fn lossy(text: &str) -> io::Error {
+pub(super) fn lossy(text: &str) -> io::Error {
     let cause = format!("XML would not read {text:?} back unchanged; use .ron, .json or .csv");
     ErrorKind::Lossy.because(cause).into()
 }

@@ -10,6 +10,7 @@ mod released;
 mod round_trips;
 mod saved_forms;
 mod sources;
+mod statements;
 
 use std::path::{Path, PathBuf};
 

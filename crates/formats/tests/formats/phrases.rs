@@ -19,8 +19,6 @@ fn a_condition_does_not_invent_a_twin_of_a_variable() {
         ("if night=thursday", "if night", "night"),
         ("only if food=yes", "only if food", "food"),
         ("not food=yes", "not food", "food"),
-        ("food != yes", "food !", "food"),
-        ("food!=yes", "food!", "food"),
         ("day=Thursday", "day", "night"),
     ] {
         refused(
@@ -60,10 +58,6 @@ fn a_phrase_is_no_value() {
         (
             "cho,place,night=Tue.,pub > park",
             "C6: the value `Tue.` looks like a slip for `tuesday`",
-        ),
-        (
-            "cho,night,,tuesday or Thursday",
-            "D6: `tuesday or Thursday` looks like a choice",
         ),
         (
             "cho,night,,tuesday / thursday",

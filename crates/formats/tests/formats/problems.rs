@@ -135,7 +135,8 @@ fn a_contradiction_shows_both_statements_on_their_lines() {
     let found = problems(table(
         "variable,when,prefer\r\n\r\nu,,a > b\r\nv,,x > y\r\n\r\nv,u=b,y > x\r\n",
     ));
-    let expected = "6: the statements about `v` contradict each other when u=b:\n  line 4: x > y\n  line 6: y > x when u=b";
+    let expected = "6: the statements about `v` contradict each other when u=b:\n  line 4: x > y\n  line 6: y > x when u=b\n  \
+        a line without a condition always holds; to make it a default, write `otherwise` in its `when`";
     assert_eq!(found, [expected]);
 }
 
@@ -207,40 +208,12 @@ fn native_files_name_the_line_or_the_version() {
         "10: `day` has no value `sa`",
     );
     refused(
-        read(File::new("n.json", r#"{"future": [], "version": 2}"#)),
-        ": the file has format version 2",
+        read(File::new("n.json", r#"{"future": [], "version": 3}"#)),
+        ": the file has format version 3",
     );
     refused(
         read(File::new("n.ron", text.replace("version: 1", "version: 7"))),
         ": the file has format version 7",
-    );
-}
-
-#[test]
-fn relative_importance_is_refused_by_name() {
-    let change = |name, old, new| {
-        read(File::new(
-            "n.xml",
-            std::fs::read_to_string(testdata(name))
-                .unwrap()
-                .replace(old, new),
-        ))
-    };
-    refused(
-        change(
-            "xml/network.xml",
-            "</REL-IMP>",
-            "<IMP-THAN>place</IMP-THAN></REL-IMP>",
-        ),
-        "21: the REL-IMP of `day` over `place`",
-    );
-    refused(
-        change(
-            "xml/specification.xml",
-            "</ID>",
-            "</ID><REGARDLESS-OF>day</REGARDLESS-OF>",
-        ),
-        "21: the statement `p2` about `place`",
     );
 }
 
@@ -254,9 +227,13 @@ fn a_flip_is_tied_to_the_statements_that_allow_it() {
         var,
         to: variables.value(var, "y").unwrap(),
     };
-    let cited = document.support(&document.outcome("u=a,v=x").unwrap(), flip);
+    let net = document.model.as_cp_net().unwrap();
+    let cited = net.support(&document.outcome("u=a,v=x").unwrap(), flip);
     assert_eq!(
-        cited.iter().map(|cited| cited.line).collect::<Vec<_>>(),
+        cited
+            .iter()
+            .map(|cited| cited.line.unwrap())
+            .collect::<Vec<_>>(),
         [3, 4]
     );
 }

@@ -1,7 +1,11 @@
 //! Every format reads back the models that it holds, whatever their names.
 
-use cpnet_core::{Agent, CpNet, Fraction, Pair, Profile, Variable, Variables};
-use cpnet_formats::{Model, Observations, read, read_dataset, write, write_pairs};
+use std::collections::HashSet;
+
+use cpnet_core::{Agent, CpNet, Fraction, Pair, Prefer, Profile, Variable, Variables};
+use cpnet_formats::{
+    ErrorKind, Format, Model, Observations, read, read_dataset, write, write_pairs, write_to,
+};
 use pcpnet::{Distribution, PcpNet, PcpTable, Term};
 use proptest::prelude::*;
 use testkit::Family;
@@ -9,7 +13,17 @@ use testkit::Family;
 use crate::{File, outing, refused};
 
 /// Names that a format could mistake for syntax, for each other, or for a formula.
-const AWKWARD: [&str; 30] = [
+const AWKWARD: [&str; 40] = [
+    "fish or fsh",
+    "not fish",
+    "lowest",
+    "or",
+    "not",
+    "a≈b",
+    "~5",
+    "wow!",
+    "otherwise",
+    "A-",
     "R&D <b>",
     "\"x\"",
     "=SUM(A1)",
@@ -42,7 +56,13 @@ const AWKWARD: [&str; 30] = [
     "\"",
 ];
 /// How many of them XML can hold.
-const XML_NAMES: usize = 25;
+const XML_NAMES: usize = 35;
+
+const STATED: Family = Family {
+    stated: true,
+    values: 3,
+    ..Family::ANY.with_importance()
+};
 
 fn names(from: usize) -> impl Strategy<Value = Vec<&'static str>> {
     Just(AWKWARD[..from].to_vec()).prop_shuffle()
@@ -59,7 +79,16 @@ fn renamed(profile: &Profile, names: &[&str]) -> Profile {
     let variables = Variables::new(old.vars().map(variable)).unwrap();
     let mut builder = Profile::builder(variables.clone());
     for agent in profile.agents() {
-        let net = CpNet::new(variables.clone(), profile.net(agent).tables().to_vec()).unwrap();
+        let net = profile.net(agent);
+        let statements = old.vars().flat_map(|var| net.statements(var));
+        let statements = Vec::from_iter(statements.map(|cited| cited.statement.into_owned()));
+        // `lowest` would no longer have numbers.
+        let statements = statements.into_iter().filter(|statement| {
+            let mut forms = statement.prefer(old.size(statement.var()));
+            !forms.any(|form| matches!(form, Prefer::Lowest | Prefer::Highest))
+        });
+        let net = CpNet::from_statements(variables.clone(), Vec::from_iter(statements))
+            .unwrap_or_else(|_| CpNet::from_statements(variables.clone(), Vec::new()).unwrap());
         builder
             .add(names[agent.index()], profile.weight(agent).clone(), &net)
             .unwrap();
@@ -100,6 +129,44 @@ proptest! {
             for name in ["m.ron", "m.json", "m.csv", "m.tsv"] {
                 prop_assert_eq!(&through(name, &model), &model, "{}", name);
             }
+        }
+    }
+
+    #[test]
+    fn statements_stay_as_stated(profile in STATED.profiles(3), names in names(AWKWARD.len())) {
+        let stated = |model: &Model| -> HashSet<_> {
+            let profile = model.as_profile().unwrap();
+            let pairs = profile.agents().flat_map(|a| profile.variables().vars().map(move |v| (a, v)));
+            let all = pairs.flat_map(|(a, v)| profile.statements(a, v).map(move |c| (a, c.statement.into_owned())));
+            // A table has no line for a statement that says nothing at all.
+            all.filter(|(_, s)| s.ranks() || s.outweighs().is_some() && model.has_importance()).collect()
+        };
+        for profile in [renamed(&profile, &names), profile] {
+            let (net, model) = (Model::from(profile.net(Agent::new(0))), Model::from(profile));
+            for name in ["m.ron", "m.json", "m.csv"] {
+                let read = through(name, &model);
+                prop_assert_eq!(&read, &model, "{}", name);
+                prop_assert!(!model.has_importance() && name == "m.csv" || stated(&read) == stated(&model), "{}", name);
+                prop_assert_eq!(&through(name, &net), &net, "{}", name);
+            }
+        }
+    }
+
+    #[test]
+    fn xml_spells_every_form_out(net in STATED.nets()) {
+        let read = through("m.xml", &net.clone().into());
+        for outcome in net.variables().outcomes() {
+            prop_assert_eq!(testkit::reachable(read.as_cp_net().unwrap(), &outcome), testkit::reachable(&net, &outcome));
+        }
+    }
+
+    #[test]
+    fn the_older_xml_holds_plain_importance_and_refuses_the_rest(net in Family::ANY.with_importance().nets()) {
+        let is_plain = net.importance().iter().all(|rule| rule.when().is_empty() && rule.order().is_none());
+        let (model, mut bytes) = (Model::from(net), Vec::new());
+        match write_to(&mut bytes, Format::XmlNetwork, &model) {
+            Ok(()) => prop_assert_eq!(read(File::new("m.xml", bytes)).unwrap().model, model),
+            Err(error) => prop_assert!(!is_plain && error.kind() == ErrorKind::Lossy),
         }
     }
 

@@ -85,8 +85,7 @@ const TINY: Family = Family {
     variables: 4,
     values: 3,
     parents: 1,
-    incomplete: false,
-    cyclic: false,
+    ..Family::BINARY
 };
 
 proptest! {

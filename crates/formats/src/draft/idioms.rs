@@ -1,4 +1,4 @@
-//! What people write in a cell that is no new name: `don't mind`, `tea or coffee`, `if day=…`.
+//! What people write in a cell that is no new name: `don't mind`, `tea/coffee`, `if day=…`.
 //! Every text here is folded.
 
 /// What people write to say nothing.
@@ -35,9 +35,9 @@ pub fn is_shrug(value: &str) -> bool {
     SHRUGS.contains(&value.replace(['\'', '’', '.'], "").as_str())
 }
 
-/// The parts of `tea or coffee`, and of `tea/coffee`.
+/// The parts of `tea/coffee`.
 pub fn alternatives(value: &str) -> impl Iterator<Item = &str> + Clone {
-    (value.split(" or ").flat_map(|part| part.split('/'))).map(str::trim)
+    value.split('/').map(str::trim)
 }
 
 /// Whether two variables that have this value are likely to be one.
@@ -49,7 +49,7 @@ pub fn is_distinctive(value: &str) -> bool {
 }
 
 /// The name without a word or two at its start, or without its last: `day` for `only if day`, and
-/// for the `day !` of `day != sat`.
+/// for `day is`.
 pub fn cores(name: &str) -> impl Iterator<Item = &str> {
     let ends = name
         .match_indices(' ')

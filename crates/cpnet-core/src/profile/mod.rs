@@ -1,15 +1,20 @@
+mod stated;
+
 use std::sync::OnceLock;
 
+use hashbrown::HashTable;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::limits::MAX_DIGITS;
 use crate::network::check_fit;
-use crate::{Agent, CpNet, Cpt, Cycle, Error, Fraction, Graph, TableId, Var, Variables};
+use crate::{Agent, CpNet, Cpt, Cycle, Error, Fraction, Graph, Network, TableId, Var, Variables};
+
+pub use stated::{Compiled, SharedStatements};
 
 /// The CP-nets of weighted agents over one set of variables (Cornelio et al., 2015, Section 3).
 ///
-/// Agents share equal tables, so an agent costs a few bytes for each variable.
+/// Agents share equal tables and statements, so an agent costs a few bytes for each.
 #[derive(Clone, Debug)]
 pub struct Profile {
     variables: Variables,
@@ -19,6 +24,7 @@ pub struct Profile {
     /// The agents of each weight, who can be counted before any fractions are added.
     by_weight: IndexMap<Fraction, Vec<Agent>, FxBuildHasher>,
     columns: Vec<Column>,
+    stated: Box<stated::Store>,
     graph: OnceLock<Graph>,
 }
 
@@ -32,15 +38,20 @@ struct Column {
 impl Profile {
     /// Starts a profile over these variables.
     pub fn builder(variables: Variables) -> ProfileBuilder {
-        ProfileBuilder(Self {
+        let profile = Self {
             columns: vec![Column::default(); variables.len()],
             variables,
             names: IndexSet::default(),
             weights: Vec::new(),
             total_weight: Fraction::ZERO,
             by_weight: IndexMap::default(),
+            stated: Box::default(),
             graph: OnceLock::new(),
-        })
+        };
+        ProfileBuilder {
+            profile,
+            known: HashTable::new(),
+        }
     }
 
     /// The profile in which agents `a0`, `a1`, … hold these nets, each with weight 1.
@@ -63,6 +74,11 @@ impl Profile {
         &self,
     ) -> impl DoubleEndedIterator<Item = Agent> + ExactSizeIterator + Clone + use<> {
         Agent::range(self.names.len())
+    }
+
+    /// The agent of this name.
+    pub fn agent(&self, name: &str) -> Option<Agent> {
+        self.names.get_index_of(name).map(Agent::new)
     }
 
     /// The agent's name.
@@ -120,13 +136,16 @@ impl Profile {
         tables
     }
 
-    /// The agent's net.
+    /// The agent's net, with its statements and its importance.
     pub fn net(&self, agent: Agent) -> CpNet {
         let tables = self
             .variables
             .vars()
             .map(|var| self.table(agent, var).clone());
-        CpNet::from_checked(self.variables.clone(), tables.collect())
+        let network = Network::from_checked(self.variables.clone(), tables.collect());
+        let (stated, uses) = (&self.stated, self.stated.of(agent).uses);
+        let pool = (!uses.is_empty()).then_some(&stated.pool);
+        CpNet::from_parts(network, pool, uses, stated.rules(agent))
     }
 
     /// Whether every row of every agent is a total order.
@@ -168,6 +187,9 @@ impl PartialEq for Profile {
             && self.names.as_slice() == other.names.as_slice()
             && self.weights == other.weights
             && self.variables.vars().all(same_tables)
+            && self
+                .agents()
+                .all(|a| self.importance(a) == other.importance(a))
     }
 }
 
@@ -175,7 +197,11 @@ impl Eq for Profile {}
 
 /// Adds agents to a [`Profile`].
 #[derive(Clone, Debug)]
-pub struct ProfileBuilder(Profile);
+pub struct ProfileBuilder {
+    profile: Profile,
+    /// The statements of the nets that have been added.
+    known: HashTable<u32>,
+}
 
 impl ProfileBuilder {
     /// Adds an agent with its net.
@@ -186,24 +212,28 @@ impl ProfileBuilder {
         net: &CpNet,
     ) -> Result<Agent, Error> {
         let name = name.into();
-        if *net.variables() != self.0.variables {
+        if *net.variables() != self.profile.variables {
             return Err(Error::Mismatch(format!("the net of `{name}`")));
         }
         let agent = self.enrol(name, weight)?;
-        for (column, table) in self.0.columns.iter_mut().zip(net.tables()) {
+        for (column, table) in self.profile.columns.iter_mut().zip(net.tables()) {
             let known = column.tables.get_index_of(table);
             let id = known.unwrap_or_else(|| column.tables.insert_full(table.clone()).0);
             column.held.push(TableId::new(id));
         }
+        self.profile.stated.add(net, &mut self.known);
         Ok(agent)
     }
 
     /// Stores a table once, for any number of agents to hold through
     /// [`add_shared`](Self::add_shared).
     pub fn share(&mut self, var: Var, table: Cpt) -> Result<TableId, Error> {
-        check_fit(&table, &self.0.variables, var)?;
+        check_fit(&table, &self.profile.variables, var)?;
         Ok(TableId::new(
-            self.0.columns[var.index()].tables.insert_full(table).0,
+            self.profile.columns[var.index()]
+                .tables
+                .insert_full(table)
+                .0,
         ))
     }
 
@@ -216,25 +246,42 @@ impl ProfileBuilder {
     ) -> Result<Agent, Error> {
         let name = name.into();
         let known = |(id, column): (&TableId, &Column)| id.index() < column.tables.len();
-        if tables.len() != self.0.columns.len() || !tables.iter().zip(&self.0.columns).all(known) {
+        if tables.len() != self.profile.columns.len()
+            || !tables.iter().zip(&self.profile.columns).all(known)
+        {
             return Err(Error::Mismatch(format!("the net of `{name}`")));
         }
-        let agent = self.enrol(name, weight)?;
-        (self.0.columns.iter_mut().zip(tables)).for_each(|(column, &id)| column.held.push(id));
+        let agent = self.enrol_with(name, weight, tables)?;
+        self.profile.stated.end_agent(&[]);
         Ok(agent)
     }
 
     /// The profile, in which some agent must have weight.
     pub fn build(mut self) -> Result<Profile, Error> {
-        if self.0.total_weight.is_zero() {
+        if self.profile.total_weight.is_zero() {
             return Err(Error::NoWeight);
         }
-        self.0.columns.iter_mut().for_each(Column::drop_unheld);
-        Ok(self.0)
+        self.profile
+            .columns
+            .iter_mut()
+            .for_each(Column::drop_unheld);
+        Ok(self.profile)
+    }
+
+    fn enrol_with(
+        &mut self,
+        name: String,
+        weight: Fraction,
+        tables: &[TableId],
+    ) -> Result<Agent, Error> {
+        let agent = self.enrol(name, weight)?;
+        (self.profile.columns.iter_mut().zip(tables))
+            .for_each(|(column, &id)| column.held.push(id));
+        Ok(agent)
     }
 
     fn enrol(&mut self, name: String, weight: Fraction) -> Result<Agent, Error> {
-        let total = &self.0.total_weight + &weight;
+        let total = &self.profile.total_weight + &weight;
         if name.is_empty() {
             return Err(Error::EmptyName);
         } else if weight < Fraction::ZERO {
@@ -242,14 +289,14 @@ impl ProfileBuilder {
         } else if total.denominator_bits() > 8 * MAX_DIGITS {
             return Err(Error::UnwieldyWeights);
         }
-        let (index, new) = self.0.names.insert_full(name);
+        let (index, new) = self.profile.names.insert_full(name);
         if !new {
-            return Err(Error::RepeatedAgent(self.0.names[index].clone()));
+            return Err(Error::RepeatedAgent(self.profile.names[index].clone()));
         }
         let agent = Agent::new(index);
-        (self.0.by_weight.entry(weight.clone()).or_default()).push(agent);
-        self.0.weights.push(weight);
-        self.0.total_weight = total;
+        (self.profile.by_weight.entry(weight.clone()).or_default()).push(agent);
+        self.profile.weights.push(weight);
+        self.profile.total_weight = total;
         Ok(agent)
     }
 }

@@ -1,11 +1,21 @@
 //! The little language inside cells and on the command line: `a=x, b=y`, `x > y`, and numbers.
 
+mod statement;
+
 use std::borrow::Cow;
 
 use cpnet_core::Fraction;
 
 use crate::Few;
 use crate::spelling::{clean, fold};
+
+pub use statement::{
+    OTHERWISE, THE_REST, Word, Wording, conditions, equals, extreme, is_otherwise, outweighs,
+    ranking, wording,
+};
+
+/// The signs between values of equal rank.
+const EQUALS: [char; 4] = ['=', '~', '∼', '≈'];
 
 /// What a spreadsheet shows in place of a value that it could not compute.
 const SPREADSHEET_ERRORS: [&str; 8] = [
@@ -25,18 +35,29 @@ fn is_word(text: &str) -> bool {
 /// Splits at the separators that are not inside a quoted name.
 #[inline]
 pub fn split<const N: usize>(text: &str, separators: [char; N]) -> impl Iterator<Item = &str> {
-    let (mut quoted, mut may_open) = (false, true);
+    split_by(text, move |c| separators.contains(&c))
+}
+
+#[inline]
+fn split_by(text: &str, mut divides: impl FnMut(char) -> bool) -> impl Iterator<Item = &str> {
+    let (mut quoted, mut may_open, mut word) = (false, true, String::new());
     let plain = !text.contains('"');
     text.split(move |c: char| {
         if !plain {
             // A quote opens a name only at its start, or doubles the one that seemed to close it.
             if c == '"' && (quoted || may_open) {
                 (quoted, may_open) = (!quoted, true);
-            } else if !quoted && !c.is_whitespace() {
-                may_open = matches!(c, ',' | '=' | '>' | '≻');
+            } else if !quoted && c.is_whitespace() {
+                may_open |= ["or", "not"]
+                    .iter()
+                    .any(|operator| word.eq_ignore_ascii_case(operator));
+                word.clear();
+            } else if !quoted {
+                may_open = matches!(c, ',' | '>' | '≻') || EQUALS.contains(&c);
+                if may_open { word.clear() } else { word.push(c) }
             }
         }
-        !quoted && separators.contains(&c)
+        !quoted && divides(c)
     })
 }
 
@@ -82,60 +103,30 @@ fn misplaced(sign: char, text: &str, expected: &str) -> String {
     )
 }
 
-/// `a > b > c`.
-pub fn ranking(text: &str) -> Result<Few<Cow<'_, str>>, String> {
-    const LEVEL: &str =
-        "; values that are equally good go on separate lines, as `a > c` and `b > c`";
-    values(text, ['>', '≻'], "values from best to worst, as in `a > b`").map_err(|cause| {
-        if text.contains(['=', '~']) {
-            cause + LEVEL
-        } else {
-            cause
-        }
-    })
-}
-
 /// A variable's name and a value's.
 type Assignment<'a> = (Cow<'a, str>, Cow<'a, str>);
 
-/// `a=x, b=y`.
-pub fn conditions(text: &str) -> Result<Few<Assignment<'_>>, String> {
-    let conditions: Result<_, String> = pieces(text, [',']).map(assignment).collect();
-    conditions.map_err(|cause| {
-        if text.contains('=') {
-            cause
-        } else {
-            cause + "; an empty cell means always"
-        }
-    })
-}
-
 /// `a, b, c`.
 pub fn list(text: &str) -> Result<Few<Cow<'_, str>>, String> {
-    values(text, [','], "values between commas, as in `a, b`")
-}
-
-fn values<'a, const N: usize>(
-    text: &'a str,
-    by: [char; N],
-    expected: &str,
-) -> Result<Few<Cow<'a, str>>, String> {
-    let value = |piece: &'a str| {
-        if is_word(piece.trim_ascii()) {
-            return Ok(piece.trim_ascii().into());
-        }
-        let piece = piece.trim();
-        // A leading sign, as in `<5 km`, is part of the name.
-        match piece.chars().skip(1).find(|c| OTHER_RELATIONS.contains(c)) {
-            Some(sign) if !piece.starts_with('"') => Err(misplaced(sign, piece, expected)),
-            _ => listed(piece, expected),
-        }
-    };
     let mut values = Few::new();
-    for piece in pieces(text, by) {
-        values.push(value(piece)?);
+    for piece in pieces(text, [',']) {
+        values.push(value(piece, "values between commas, as in `a, b`")?);
     }
     Ok(values)
+}
+
+/// A name among others, which needs quotes to hold a sign that people put between values.
+#[inline]
+fn value<'a>(text: &'a str, expected: &str) -> Result<Cow<'a, str>, String> {
+    if is_word(text.trim_ascii()) {
+        return Ok(text.trim_ascii().into());
+    }
+    let text = text.trim();
+    // A leading sign, as in `<5 km`, is part of the name.
+    match text.chars().skip(1).find(|c| OTHER_RELATIONS.contains(c)) {
+        Some(sign) if !text.starts_with('"') => Err(misplaced(sign, text, expected)),
+        _ => listed(text, expected),
+    }
 }
 
 /// The parts of a list, of which blank text has none.
@@ -164,10 +155,19 @@ pub fn assignment(text: &str) -> Result<Assignment<'_>, String> {
 /// A name as it is written within a list: in quotes wherever it would otherwise read back as
 /// something else, or a spreadsheet would take it for a formula.
 pub fn quote(name: &str) -> Cow<'_, str> {
+    if name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && is_word(name)
+        && extreme(name).is_none()
+    {
+        return Cow::Borrowed(name);
+    }
     let plain = clean(name) == name
+        && fold(name) != THE_REST
         && !name.starts_with(['+', '-', '@', '#', '\''])
         && !name.contains([',', '=', '>', '≻', '"'])
-        && !name.contains(OTHER_RELATIONS);
+        && !name.contains(OTHER_RELATIONS)
+        && !name.ends_with('!')
+        && !could_be_operators(name);
     if plain {
         Cow::Borrowed(name)
     } else {
@@ -185,7 +185,12 @@ pub fn quote_alone(name: &str) -> Cow<'_, str> {
     quote(name)
 }
 
-fn quoted(name: &str) -> String {
+/// Whether a name reads the same as other values with operators between them.
+pub fn could_be_operators(name: &str) -> bool {
+    name.contains(EQUALS) || statement::is_wordy(&clean(name))
+}
+
+pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
