@@ -7,11 +7,11 @@
 use cpnet_core::{Fraction, Meter, Order, UBig, Value, ValueSet};
 use indexmap::IndexMap;
 use pcpnet::DistributionError;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::completions;
 
-/// The values with which a row's most probable orders begin.
+/// The values that a row's most probable orders put first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ModeTops {
@@ -21,11 +21,12 @@ pub struct ModeTops {
     pub proven: bool,
 }
 
-/// The first values of the most probable orders in the row that [`proportion`](crate::proportion)
+/// The best `open` values, of which there must be one, in the most probable orders of the row that [`proportion`](crate::proportion)
 /// makes of these orders of a domain of this size, with these positive weights.
 pub fn tops_of_modes<'a>(
     orders: impl IntoIterator<Item = (&'a Order, Fraction)>,
     size: usize,
+    open: &ValueSet,
     meter: &mut Meter,
 ) -> Result<ModeTops, DistributionError> {
     let (mut ballots, mut densities) = (Vec::new(), Vec::new());
@@ -41,26 +42,38 @@ pub fn tops_of_modes<'a>(
         meter,
         proven: true,
     };
-    let (all, everyone) = (
-        ValueSet::full(size),
-        Vec::from_iter(0..search.ballots.len()),
-    );
-    let (mut best, mut tops) = (UBig::ZERO, all.clone());
-    for branch in search.branches(&everyone, &all) {
-        if branch.bound < best {
-            break;
-        }
-        // The floor lets an order that only ties be found.
-        let floor = if best.is_zero() {
-            UBig::ZERO
-        } else {
-            &best - 1u8
-        };
-        let found = search.likeliest(&branch.ballots, &all - &branch.values, floor);
-        if found > best {
-            (best, tops) = (found, branch.values);
-        } else if found == best {
-            tops |= branch.values;
+    let everyone = Vec::from_iter(0..search.ballots.len());
+    let (mut best, mut tops) = (UBig::ZERO, open.clone());
+    // The beginnings that hold no open value yet, as their ballots and the values that are left.
+    let (mut beginnings, mut seen) = (vec![(everyone, ValueSet::full(size))], FxHashSet::default());
+    while let Some((ballots, left)) = beginnings.pop() {
+        for branch in search.branches(&ballots, &left) {
+            if branch.bound < best {
+                break;
+            }
+            let (firsts, passed) = (&branch.values & open, &branch.values - open);
+            if !firsts.is_empty() {
+                // The floor lets an order that only ties be found.
+                let floor = if best.is_zero() {
+                    UBig::ZERO
+                } else {
+                    &best - 1u8
+                };
+                let found = search.likeliest(&branch.ballots, &left - &branch.values, floor);
+                if found > best {
+                    (best, tops) = (found, firsts);
+                } else if found == best {
+                    tops |= firsts;
+                }
+            }
+            let longer = (branch.ballots, &left - &passed);
+            if !passed.is_empty() && seen.insert(longer.clone()) {
+                search.proven &= search
+                    .meter
+                    .spend((ballots.len() * left.len()) as u64)
+                    .is_ok();
+                beginnings.extend(search.proven.then_some(longer));
+            }
         }
     }
     Ok(ModeTops {

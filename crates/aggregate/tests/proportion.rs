@@ -106,9 +106,12 @@ proptest! {
         for value in Value::range(size) {
             prop_assert_eq!(firsts.table(var).at(&any).top(value), row.top(value));
         }
-        let orders = profile.weighted_tables(var).into_iter().map(|(table, weight)| (table.at(&any), weight));
-        let found = cpnet_aggregate::tops_of_modes(orders, size, &mut cpnet_core::Budget::UNLIMITED.start()).unwrap();
-        prop_assert!(found.proven);
-        prop_assert_eq!(found.tops, row.modes().map(|order| order.ranking(size)[0]).collect());
+        for open in (1..1 << size).map(cpnet_core::ValueSet::from_word) {
+            let orders = profile.weighted_tables(var).into_iter().map(|(table, weight)| (table.at(&any), weight));
+            let found = cpnet_aggregate::tops_of_modes(orders, size, &open, &mut cpnet_core::Budget::UNLIMITED.start()).unwrap();
+            let best = |order: &Order| order.ranking(size).into_iter().find(|&value| open.contains(value));
+            prop_assert!(found.proven);
+            prop_assert_eq!(found.tops, row.modes().flat_map(best).collect());
+        }
     }
 }

@@ -96,11 +96,14 @@ impl Model {
                 "the result has no best outcome, because {cycle}; `cpnet vote` decides all the same"
             )
         });
+        let importance = (profile.has_importance()).then(|| {
+            "a PCP-net holds only rankings, so what outweighs what played no part".to_owned()
+        });
         request.limits.unless_cancelled(Aggregated {
             model: net.into(),
             method: request.method,
             fit,
-            notes: notes.into_iter().collect(),
+            notes: importance.into_iter().chain(notes).collect(),
         })
     }
 

@@ -198,6 +198,8 @@ kinds! {
         Self::Optimum(cause) => cause.kind(),
         Self::Aggregate(cause) => cause.kind(),
         Self::TangledRow { .. } => ErrorKind::Limit,
+        Self::Infeasible(_) => ErrorKind::Contradiction,
+        Self::Exhausted(cause) => cause.kind(),
         _ => ErrorKind::Inapplicable,
     }
     cpnet_generate::Error {

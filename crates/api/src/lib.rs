@@ -80,3 +80,8 @@ pub use model::{Model, Summary};
 pub use response::{Response, Stream};
 pub use values::Values;
 pub use vote::{Report, Rules, Ties, VoteRequest};
+
+/// Makes the manual's examples doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

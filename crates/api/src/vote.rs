@@ -148,6 +148,10 @@ impl Response for Vote {
     fn is_proven(&self) -> bool {
         self.is_proven()
     }
+
+    fn notes(&self) -> &[String] {
+        &self.notes
+    }
 }
 
 impl Default for Rules {

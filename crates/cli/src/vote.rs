@@ -58,6 +58,7 @@ impl Vote {
             return Ok(console.show(&vote)?);
         }
         console.is_open |= !vote.is_proven();
+        vote.notes.iter().for_each(note);
         vote.conflict.iter().for_each(|conflict| {
             note(format_args!(
                 "no order of the issues suits everyone:\n{conflict}"

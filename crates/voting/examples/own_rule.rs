@@ -1,12 +1,10 @@
 //! Scores a rule of one's own, Borda's count on each issue in turn, beside two of the crate's.
 
-use cpnet_core::{Budget, Fraction, Order, Value, ValueSet, rng};
+use cpnet_core::{Budget, Fraction, Order, ValueSet, rng};
 use cpnet_generate::{Generator, Shape, Spec};
 use cpnet_voting::{Election, Rule, Scores};
 
-const VALUES: usize = 3;
-
-fn borda(orders: &[(&Order, Fraction)]) -> ValueSet {
+fn borda(open: &ValueSet, orders: &[(&Order, Fraction)]) -> ValueSet {
     let points = |value| -> Fraction {
         let below = |order: &Order| Fraction::from(order.worse_than(value).len() as u64);
         orders
@@ -14,15 +12,15 @@ fn borda(orders: &[(&Order, Fraction)]) -> ValueSet {
             .map(|(order, weight)| weight * below(order))
             .sum()
     };
-    let most = Value::range(VALUES).map(points).max();
-    (Value::range(VALUES).filter(|&value| Some(points(value)) == most)).collect()
+    let most = open.iter().map(points).max();
+    (open.iter().filter(|&value| Some(points(value)) == most)).collect()
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let generator = Generator::new(Spec {
         variables: 3,
         max_parents: 1,
-        values: VALUES,
+        values: 3,
         shape: Shape::Paper,
     })?;
     let mut scores = Scores::default();
@@ -30,7 +28,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let profile = generator.profile(9, &mut rng(0, trial))?;
         let election = Election::new(&profile);
         let decisions = [
-            election.in_sequence(|_, orders| borda(orders))?,
+            election.in_sequence(|_, open, orders| borda(open, orders))?,
             election.decide(Rule::Sequential)?,
             // This rule sometimes has no winner.
             election.decide(Rule::LocalCondorcet)?,

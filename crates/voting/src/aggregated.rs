@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::iter::once;
 
 use cpnet_aggregate::{LeastSquares, first_places, least_squares, proportion, tops_of_modes};
-use cpnet_core::{Outcome, Profile, Table, Var};
-use pcpnet::{Distribution, PcpNet, PcpTable};
+use cpnet_core::{Given, Outcome, Profile, Table, Var};
+use pcpnet::{Distribution, Optimiser, PcpNet, PcpTable};
 
+use crate::tally::best_among;
 use crate::{Decision, Election, Error, Rule, Support};
 
 impl Election<'_> {
@@ -50,7 +51,8 @@ impl Election<'_> {
     pub(crate) fn pr_o(&self) -> Result<Decision, Error> {
         self.shared_order(Rule::PrO)?;
         let net = self.aggregate(first_places)?;
-        let best = (self.without_cycles(&net)?).most_probable_optimum(&self.given, self.budget)?;
+        let net = self.without_cycles(&net)?;
+        let best = (self.optimiser(&net)?).optimum(&self.given, &Given::none(), self.budget)?;
         let winners = once(best.optimum.outcome).chain(best.optimum.rivals);
         Ok(Decision {
             proven: best.proven,
@@ -62,9 +64,9 @@ impl Election<'_> {
     /// Only the rows that the sweep comes to are aggregated.
     pub(crate) fn pr_i(&self) -> Result<Decision, Error> {
         let (mut meter, mut proven, mut refusal) = (self.budget.start(), true, None);
-        let decision = self.issue_by_issue(Rule::PrI, |var, outcome| {
+        let decision = self.issue_by_issue(Rule::PrI, |var, outcome, open| {
             let (orders, size) = (self.orders(var, outcome), self.variables().size(var));
-            match tops_of_modes(orders, size, &mut meter) {
+            match tops_of_modes(orders, size, open, &mut meter) {
                 Ok(found) => {
                     proven &= found.proven;
                     found.tops
@@ -72,11 +74,17 @@ impl Election<'_> {
                 Err(reason) => {
                     let variable = self.variables().name(var).to_owned();
                     refusal.get_or_insert(Error::TangledRow { variable, reason });
-                    self.allowed(var)
+                    open.clone()
                 }
             }
         })?;
-        refusal.map_or(Ok(Decision { proven, ..decision }), Err)
+        refusal.map_or(
+            Ok(Decision {
+                proven: proven && decision.proven,
+                ..decision
+            }),
+            Err,
+        )
     }
 
     /// Fits that tie are equally entitled, so the winners of all of them tie. So do outcomes whose
@@ -88,12 +96,22 @@ impl Election<'_> {
         for net in once(Cow::Borrowed(&fit.net)).chain(fit.rivals().map(Cow::Owned)) {
             let net = self.without_cycles(&net)?;
             if rule == Rule::LsI {
-                let optima = net.induced_optima(&self.given)?.take(Decision::LISTED);
-                winners.extend(optima.map(|outcome| (outcome, None)));
+                let found = self.issue_by_issue(rule, |var, outcome, open| {
+                    let row = net.table(var).at(outcome);
+                    row.modes()
+                        .flat_map(|mode| best_among(mode, open).first())
+                        .collect()
+                })?;
+                proven &= found.proven;
+                winners.extend(found.winners.into_iter().map(|outcome| (outcome, None)));
                 continue;
             }
-            let ranking =
-                net.most_probable_optima(Decision::LISTED, &self.given, meter.remaining())?;
+            let ranking = (self.optimiser(&net)?).optima(
+                Decision::LISTED,
+                &self.given,
+                &Given::none(),
+                meter.remaining(),
+            )?;
             proven &= ranking.proven;
             // Either of two probabilities may be off, and equal products may round differently.
             let floor = ranking.outcomes[0].probability.ln() - 2.0 * fit.resolution() - 1e-12;
@@ -115,6 +133,13 @@ impl Election<'_> {
             support: winners[0].1.clone(),
             ..Decision::new(rule, winners.into_iter().map(|(outcome, _)| outcome))
         })
+    }
+
+    fn optimiser<'n>(&self, net: &'n PcpNet) -> Result<Optimiser<'n>, pcpnet::Error> {
+        match &self.constrained {
+            Some(own) => Optimiser::new(net).with_constraints(&own.constraints),
+            None => Ok(Optimiser::new(net)),
+        }
     }
 
     /// Any cycle here runs through a settled issue, whose table plays no part and can be replaced.

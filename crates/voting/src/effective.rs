@@ -3,7 +3,10 @@
 
 use std::borrow::Cow;
 
-use cpnet_core::{Cpt, Graph, Order, Parents, Profile, Table, Value, Var, Variables};
+use cpnet_core::{
+    Agent, Condition, Cpt, Graph, Importance, Order, Parents, Profile, Table, Value, Var, Variables,
+};
+use rustc_hash::FxHashSet;
 
 use crate::Election;
 use crate::agenda::Agenda;
@@ -48,23 +51,77 @@ impl Election<'_> {
         })
     }
 
-    /// What each open issue really depends on, for some agent, and the settled issues that select
-    /// its rows.
-    pub(crate) fn effective_graph(&self) -> &Graph {
-        &self.effective_structure().0
-    }
-
-    /// The blocks of the [`effective_graph`](Self::effective_graph).
+    /// The order in which each open issue follows those that its rows really depend on, for some
+    /// agent, and the settled issues that select its rows.
     pub(crate) fn effective_agenda(&self) -> &Agenda {
-        &self.effective_structure().1
+        &self.of_rows().1
     }
 
-    fn effective_structure(&self) -> &(Graph, Agenda) {
-        self.effective.get_or_init(|| {
-            let graph = Graph::new(self.variables(), |var| self.effective_parents(var));
-            let agenda = Agenda::in_blocks(self.variables(), &graph);
-            (graph, agenda)
+    /// The same dependences, with the arrows of importance and a ring through the issues that
+    /// constraints tie together.
+    pub(crate) fn block_graph(&self) -> &Graph {
+        &self.of_blocks().0
+    }
+
+    /// The blocks of the [`block_graph`](Self::block_graph).
+    pub(crate) fn block_agenda(&self) -> &Agenda {
+        &self.of_blocks().1
+    }
+
+    fn of_rows(&self) -> &(Graph, Agenda) {
+        (self.effective).get_or_init(|| self.structure(|var| self.effective_parents(var)))
+    }
+
+    fn of_blocks(&self) -> &(Graph, Agenda) {
+        if self.constrained.is_none() && !self.profile.has_importance() {
+            return self.of_rows();
+        }
+        self.blocks.get_or_init(|| {
+            let mut more = vec![Vec::new(); self.variables().len()];
+            let mut is_seen = FxHashSet::default();
+            let distinct =
+                (self.voters()).filter(|&agent| is_seen.insert(self.profile.importance_id(agent)));
+            for (from, to) in distinct.flat_map(|agent| self.importance_arrows(agent)) {
+                more[to.index()].push(from);
+            }
+            for group in self.groups() {
+                (group.iter().zip(group.iter().cycle().skip(1)))
+                    .for_each(|(&from, to)| more[to.index()].push(from));
+            }
+            self.structure(|var| {
+                self.of_rows()
+                    .0
+                    .parents(var)
+                    .chain(more[var.index()].iter().copied())
+                    .collect()
+            })
         })
+    }
+
+    fn structure(&self, parents_of: impl FnMut(Var) -> Vec<Var>) -> (Graph, Agenda) {
+        let graph = Graph::new(self.variables(), parents_of);
+        let agenda = Agenda::in_blocks(self.variables(), &graph);
+        (graph, agenda)
+    }
+
+    /// The sets of open issues that constraints tie together.
+    pub(crate) fn groups(&self) -> Vec<Vec<Var>> {
+        (self.constrained.as_ref()).map_or_else(Vec::new, |own| own.constraints.groups(&self.given))
+    }
+
+    /// The arrows of an agent's rules of importance, where the settled issues leave them any effect.
+    pub(crate) fn importance_arrows(&self, agent: Agent) -> impl Iterator<Item = (Var, Var)> {
+        let can_hold = |test: &Condition| {
+            self.given
+                .get(test.var())
+                .is_none_or(|value| test.holds(value))
+        };
+        let rules = self.profile.importance(agent).iter().filter(move |rule| {
+            self.is_open(rule.var())
+                && rule.when().iter().all(can_hold)
+                && rule.outweighs().iter().any(|&less| self.is_open(less))
+        });
+        (rules.flat_map(Importance::arrows)).filter(|&(_, to)| self.is_open(to))
     }
 
     fn effective_parents(&self, var: Var) -> Vec<Var> {

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use cpnet_aggregate::LeastSquares;
+use cpnet_constraints::Constraints;
 use cpnet_core::{
     Agent, Assignment, Budget, Cpt, Fraction, Given, Graph, Outcome, Profile, ValueSet, Var,
     Variables,
@@ -10,6 +11,7 @@ use cpnet_core::{
 use pcpnet::PcpNet;
 
 use crate::agenda::Agenda;
+use crate::constrained::Constrained;
 use crate::{Decision, Error, MAX_COMBINATIONS, Rule, Ties};
 
 /// A profile put to the vote. Agents without weight play no part.
@@ -20,13 +22,16 @@ pub struct Election<'a> {
     pub(crate) profile: &'a Profile,
     pub(crate) given: Given,
     pub(crate) budget: Budget,
+    pub(crate) constrained: Option<Constrained>,
     pub(crate) ties: Ties,
     pub(crate) most_combinations: usize,
     pub(crate) agenda: Agenda,
     /// For each variable, its distinct tables with the weight behind each.
     tables: Vec<Vec<(&'a Cpt, Fraction)>>,
     pub(crate) graph: Graph,
+    /// What the rows really depend on, and the same with importance and constraints.
     pub(crate) effective: OnceLock<(Graph, Agenda)>,
+    pub(crate) blocks: OnceLock<(Graph, Agenda)>,
     pub(crate) effective_profile: OnceLock<Profile>,
     pub(crate) proportion: OnceLock<Result<PcpNet, cpnet_aggregate::Error>>,
     pub(crate) least_squares: OnceLock<Result<LeastSquares, cpnet_aggregate::Error>>,
@@ -49,12 +54,14 @@ impl<'a> Election<'a> {
             profile,
             given: Given::none(),
             budget: Budget::default(),
+            constrained: None,
             ties: Ties::default(),
             most_combinations: MAX_COMBINATIONS,
             agenda: Agenda::new(variables, &graph, &Given::none()),
             tables,
             graph,
             effective: OnceLock::new(),
+            blocks: OnceLock::new(),
             effective_profile: OnceLock::new(),
             proportion: OnceLock::new(),
             least_squares: OnceLock::new(),
@@ -62,17 +69,44 @@ impl<'a> Election<'a> {
     }
 
     /// The election in which these issues are already settled.
-    pub fn with_given(self, given: Given) -> Result<Self, Error> {
+    pub fn with_given(mut self, given: Given) -> Result<Self, Error> {
+        self.constrained
+            .iter_mut()
+            .for_each(|own| _ = own.witness.take());
         let variables = self.variables();
         variables.check_given(&given)?;
         Ok(Self {
             agenda: Agenda::new(variables, &self.graph, &given),
             given,
             effective: OnceLock::new(),
+            blocks: OnceLock::new(),
             effective_profile: OnceLock::new(),
             least_squares: OnceLock::new(),
             ..self
         })
+    }
+
+    /// The election in which only the outcomes that meet these constraints can be had.
+    pub fn with_constraints(self, constraints: Constraints) -> Result<Self, Error> {
+        if constraints.variables() != self.variables() {
+            return Err(cpnet_core::Error::Mismatch("the set of constraints".to_owned()).into());
+        }
+        Ok(Self {
+            constrained: (!constraints.is_empty()).then(|| Constrained::new(constraints)),
+            blocks: OnceLock::new(),
+            ..self
+        })
+    }
+
+    /// The same election, with every outcome to be had.
+    pub fn without_constraints(&self) -> Self {
+        let election = Self::new(self.profile).with_given(self.given.clone());
+        Self {
+            budget: self.budget,
+            ties: self.ties,
+            most_combinations: self.most_combinations,
+            ..election.expect("these values were settled before")
+        }
     }
 
     /// The election in which each search has this budget.
@@ -119,17 +153,21 @@ impl<'a> Election<'a> {
         Rule::default()
     }
 
-    /// Applies a rule.
+    /// Applies a rule. Under constraints, every winner is feasible, and has been checked.
     pub fn decide(&self, rule: Rule) -> Result<Decision, Error> {
-        match rule {
-            Rule::Majority => Ok(self.majority()),
+        let witness = self.witness()?;
+        let decision = match rule {
+            Rule::Majority => Ok(self.majority(witness)),
+            Rule::Plurality if self.constrained.is_some() => self.plurality_among_feasible(),
             Rule::Plurality => self.plurality(),
             Rule::LocalCondorcet => Ok(self.local_condorcet()),
             Rule::Sequential => self.sequential(),
             Rule::PrO => self.pr_o(),
             Rule::PrI => self.pr_i(),
             Rule::LsO | Rule::LsI => self.fitted(rule),
-        }
+        }?;
+        self.assert_feasible(&decision.winners);
+        Ok(decision)
     }
 
     /// An order that suits every agent: that of the stated parents, or failing that, of those that
@@ -144,7 +182,7 @@ impl<'a> Election<'a> {
     /// The order in which a rule takes the issues.
     pub(crate) fn agenda_for(&self, rule: Rule) -> &Agenda {
         match rule {
-            Rule::Majority => self.effective_agenda(),
+            Rule::Majority => self.block_agenda(),
             Rule::Plurality | Rule::LocalCondorcet => &self.agenda,
             _ if self.agenda.cycle.is_some() => self.effective_agenda(),
             _ => &self.agenda,

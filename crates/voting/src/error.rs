@@ -31,6 +31,15 @@ pub enum Error {
         /// What is wrong.
         reason: pcpnet::DistributionError,
     },
+    /// No outcome can be had. These constraints, in words, conflict, and none can be left out.
+    #[error("nothing can be had, because these constraints conflict:\n  {}", .0.join("\n  "))]
+    Infeasible(Vec<String>),
+    /// The budget ran out before there was any feasible winner.
+    #[error("no feasible outcome was found before {0}")]
+    Exhausted(#[from] cpnet_core::Exhausted),
+    /// The constraints cannot take the settled values.
+    #[error(transparent)]
+    Constraints(#[from] cpnet_constraints::Error),
     /// The profile could not be aggregated.
     #[error(transparent)]
     Aggregate(#[from] cpnet_aggregate::Error),

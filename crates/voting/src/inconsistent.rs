@@ -1,46 +1,67 @@
 //! Agents whose own statements run in a circle.
 
-use cpnet_core::{Agent, Budget, TableId};
+use cpnet_core::{Agent, Assignment, Budget, Outcome, Var};
 use cpnet_dominance::{Consistency, Solver};
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
 use crate::Election;
+use crate::majority::Electorate;
 
 /// The most steps for one agent. A vote does not hang on the answer, so it does not wait long.
 const STEPS: u64 = 2_000_000;
 
 impl Election<'_> {
-    /// The agents with weight whose nets are inconsistent once the settled issues are fixed, and
-    /// those for whom a short search could not tell.
-    pub fn inconsistent_agents(&self) -> Vec<(Agent, Consistency)> {
-        if self.effective_agenda().cycle.is_none() {
+    /// The agents with weight whose nets are inconsistent once the settled issues are fixed. Each
+    /// has values for the issues that go round, every one an improvement on the one before, or
+    /// `None` where a short search could not tell.
+    pub fn inconsistent_agents(&self) -> Vec<(Agent, Option<Vec<Assignment>>)> {
+        if self.block_agenda().cycle.is_none() {
             return Vec::new();
         }
-        let (profile, meter) = (self.effective_profile(), self.budget.start());
-        let mut alike = IndexMap::<Vec<TableId>, Vec<Agent>, FxBuildHasher>::default();
-        for agent in self.voters() {
-            let tables = self
-                .variables()
-                .vars()
-                .map(|var| profile.table_id(agent, var));
-            alike.entry(tables.collect()).or_default().push(agent);
-        }
-        let alike: Vec<Vec<Agent>> = alike.into_values().collect();
-        let doubts = alike.into_par_iter().flat_map_iter(|agents| {
+        let open = Vec::from_iter(self.variables().vars().filter(|&var| self.is_open(var)));
+        let settled = self
+            .variables()
+            .vars()
+            .map(|var| self.given.get(var).unwrap_or_default());
+        let (electorate, meter) = (
+            Electorate::new(self, &open, &settled.collect()),
+            self.budget.start(),
+        );
+        let doubt = |member: usize| {
             let budget = Budget {
                 steps: Some(self.budget.steps.unwrap_or(STEPS).min(STEPS)),
                 ..meter.remaining()
             };
-            let found = Solver::new(&profile.net(agents[0]))
+            match Solver::new(&electorate.stated(member))
                 .with_budget(budget)
-                .consistency();
-            let doubtful = agents.into_iter().map(move |agent| (agent, found.clone()));
-            doubtful.filter(|(_, found)| *found != Consistency::Consistent)
-        });
-        let mut doubts: Vec<_> = doubts.collect();
-        doubts.sort_by_key(|(agent, _)| *agent);
-        doubts
+                .consistency()
+            {
+                Consistency::Consistent => None,
+                Consistency::Unknown(_) => Some(None),
+                Consistency::Inconsistent(cycle) => {
+                    Some(Some(self.circle(&open, cycle.outcomes().collect())))
+                }
+            }
+        };
+        let doubts: Vec<_> = (0..electorate.weights.len())
+            .into_par_iter()
+            .map(doubt)
+            .collect();
+        let agents = self.voters().zip(&electorate.member_of);
+        (agents.filter_map(|(agent, &member)| Some((agent, doubts[member].clone()?)))).collect()
+    }
+
+    /// The issues that change among some outcomes over the `open` issues, with their values.
+    fn circle(&self, open: &[Var], outcomes: Vec<Outcome>) -> Vec<Assignment> {
+        let moves = |(own, _): &(Var, Var)| outcomes.iter().any(|at| at[*own] != outcomes[0][*own]);
+        let moving: Vec<(Var, Var)> = Var::range(open.len())
+            .zip(open.iter().copied())
+            .filter(moves)
+            .collect();
+        let named = |at: &Outcome| {
+            self.variables()
+                .named(moving.iter().map(|&(own, var)| (var, at[own])))
+        };
+        outcomes.iter().map(named).collect()
     }
 }

@@ -37,6 +37,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Set every rule's winner beside one rule's | [`Election::review`] |
+//! | Keep to a budget or a shortlist | [`Election::with_constraints`] |
 //! | Learn who keeps a profile from being O-legal | [`Election::conflict`] |
 //! | Apply a rule of your own to each issue in turn | [`Election::in_sequence`] |
 //! | Compare outcomes, or score rules as the paper does | [`Comparison`], [`Scores`] |
@@ -51,9 +52,11 @@ mod aggregated;
 mod comparison;
 mod condorcet;
 mod conflict;
+mod constrained;
 mod effective;
 mod election;
 mod error;
+mod favourites;
 mod inconsistent;
 mod majority;
 mod plurality;
@@ -62,6 +65,7 @@ pub mod report;
 mod review;
 mod rule;
 mod scores;
+mod sequence;
 mod tally;
 
 pub use comparison::{Comparison, majority_entails};
@@ -69,7 +73,9 @@ pub use condorcet::MAX_WINNERS;
 pub use conflict::{Conflict, Dependence};
 pub use election::Election;
 pub use error::Error;
-pub use majority::{BeatenBy, Block, Contender, HeadToHead, MAX_COMBINATIONS, Tie, TieBreak, Ties};
+pub use majority::{
+    BeatenBy, Block, Contender, HeadToHead, MAX_COMBINATIONS, MAX_FEASIBLE, Tie, TieBreak, Ties,
+};
 pub use review::{Review, Rival};
 pub use rule::{Decision, Rule, Support, UnknownRule};
 pub use scores::Scores;

@@ -4,9 +4,12 @@
 //! and so can back exponentially many outcomes. Branch and bound finds the winner without listing
 //! them.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use cpnet_core::{Agent, Cpt, Exhausted, Fraction, Graph, Meter, Outcome, ValueSet, Var, sweep};
+use cpnet_core::{
+    Agent, Cpt, Exhausted, Fraction, Graph, Meter, Order, Outcome, ValueSet, Var, sweep,
+};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -101,6 +104,23 @@ impl<'a> Election<'a> {
 
     /// The agent's best outcome, and whether it has others.
     fn favourite(&self, agent: Agent) -> Result<(Outcome, bool), Error> {
+        let order = self.own_order(agent)?;
+        let choices = |var, outcome: &Outcome| {
+            self.row(agent, var, outcome)
+                .choices(self.variables().size(var))
+        };
+        let mut optima = sweep(&order, &self.given, choices);
+        Ok((
+            optima.next().expect("every row offers a choice"),
+            optima.next().is_some(),
+        ))
+    }
+
+    /// An order of the issues that suits the agent: the shared one, if there is one.
+    pub(crate) fn own_order(&self, agent: Agent) -> Result<Cow<'_, [Var]>, Error> {
+        if self.agenda.cycle.is_none() {
+            return Ok(self.order().into());
+        }
         let parents = |var| {
             let table = self.effective(var, self.profile.table(agent, var));
             Vec::from_iter(
@@ -111,25 +131,21 @@ impl<'a> Election<'a> {
                     .filter(|_| self.is_open(var)),
             )
         };
-        let own = self
-            .agenda
-            .cycle
-            .as_ref()
-            .map(|_| Graph::new(self.variables(), parents));
-        let order = own.as_ref().map_or(Ok(self.order()), Graph::order);
-        let order = order.map_err(|cycle| Error::CyclicAgent {
-            agent: self.profile.name(agent).to_owned(),
-            cycle,
-        })?;
-        let mut optima = sweep(order, &self.given, |var, outcome| {
-            let table = self.profile.table(agent, var);
-            let value_of = |parent| self.given.get(parent).unwrap_or(outcome[parent]);
-            table[table.parents().row_with(value_of)].choices(self.variables().size(var))
-        });
-        Ok((
-            optima.next().expect("every row offers a choice"),
-            optima.next().is_some(),
-        ))
+        match Graph::new(self.variables(), parents).order() {
+            Ok(order) => Ok(order.to_vec().into()),
+            Err(cycle) => Err(Error::CyclicAgent {
+                agent: self.profile.name(agent).to_owned(),
+                cycle,
+            }),
+        }
+    }
+
+    /// The agent's row in an outcome, which may not have reached the settled issues yet.
+    pub(crate) fn row(&self, agent: Agent, var: Var, outcome: &Outcome) -> &'a Order {
+        let table = self.profile.table(agent, var);
+        &table[table
+            .parents()
+            .row_with(|parent| self.given.get(parent).unwrap_or(outcome[parent]))]
     }
 
     fn splits(&self, agent: Agent, positions: &[usize]) -> Vec<Split<'a>> {

@@ -1,9 +1,9 @@
-//! Counting the votes on one issue, and sequential voting.
+//! Counting the votes on one issue.
 
-use cpnet_core::{Fraction, Order, Outcome, Value, ValueSet, Var, sweep};
+use cpnet_core::{Fraction, Order, Outcome, Value, ValueSet, Var};
 use rustc_hash::FxHashMap;
 
-use crate::{Decision, Election, Error, Rule};
+use crate::{Election, Error};
 
 /// The vote on one issue, with the other issues as they are in some outcome.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,15 +57,22 @@ impl Election<'_> {
     /// the profile's variables.
     pub fn tallies(&self, outcome: &Outcome) -> Result<Vec<Tally>, Error> {
         self.variables().check(outcome)?;
-        let tally = |&var: &Var| self.tally(var, outcome);
+        let tally =
+            |&var: &Var| self.tally(var, outcome, &ValueSet::full(self.variables().size(var)));
         Ok(self.order().iter().map(tally).collect())
     }
 
-    /// The motion to change this issue that does best, unless the issue has only one value. Values
-    /// that a row does not mention rank below those that it does.
-    pub(crate) fn strongest_challenge(&self, var: Var, outcome: &Outcome) -> Option<Challenge> {
+    /// The motion to change this issue to another of some values that does best. Values that a row
+    /// does not mention rank below those that it does.
+    pub(crate) fn strongest_challenge(
+        &self,
+        var: Var,
+        outcome: &Outcome,
+        among: &ValueSet,
+    ) -> Option<Challenge> {
         let (held, size) = (outcome[var], self.variables().size(var));
-        let mut challenges: Vec<Challenge> = Value::range(size)
+        let mut challenges: Vec<Challenge> = among
+            .iter()
             .filter(|&to| to != held)
             .map(|to| Challenge {
                 to,
@@ -88,48 +95,12 @@ impl Election<'_> {
             .min_by_key(|challenge| &challenge.against - &challenge.in_favour)
     }
 
-    pub(crate) fn sequential(&self) -> Result<Decision, Error> {
-        self.issue_by_issue(Rule::Sequential, |var, outcome| {
-            self.tally(var, outcome).leaders()
-        })
-    }
-
-    /// Applies a rule of your own to each issue in turn, given the issues decided before it.
-    ///
-    /// The rule gets the issue, and each order that agents then hold with the weight behind it. It
-    /// returns the values that win: several are a tie, and none leaves the issue open to all. Like
-    /// [`Rule::Sequential`], in whose name it decides, this needs an order that suits every agent.
-    pub fn in_sequence(
-        &self,
-        mut rule: impl FnMut(Var, &[(&Order, Fraction)]) -> ValueSet,
-    ) -> Result<Decision, Error> {
-        self.issue_by_issue(Rule::Sequential, |var, outcome| {
-            let mut orders = Vec::from_iter(self.orders(var, outcome));
-            orders.sort_unstable();
-            let all = self.allowed(var);
-            Some(rule(var, &orders) & &all)
-                .filter(|winners| !winners.is_empty())
-                .unwrap_or(all)
-        })
-    }
-
-    pub(crate) fn issue_by_issue(
-        &self,
-        rule: Rule,
-        winners: impl FnMut(Var, &Outcome) -> ValueSet,
-    ) -> Result<Decision, Error> {
-        let order = self.shared_order(rule)?;
-        Ok(Decision::new(rule, sweep(order, &self.given, winners)))
-    }
-
-    pub(crate) fn tally(&self, var: Var, outcome: &Outcome) -> Tally {
+    /// The first choices among the `open` values. An agent who mentions none of them abstains.
+    pub(crate) fn tally(&self, var: Var, outcome: &Outcome, open: &ValueSet) -> Tally {
         let mut votes = vec![Fraction::ZERO; self.variables().size(var)];
-        for (order, weight) in self
-            .orders(var, outcome)
-            .into_iter()
-            .filter(|(order, _)| !order.is_empty())
-        {
-            let tops = order.tops();
+        let orders = self.orders(var, outcome).into_iter();
+        for (order, weight) in orders.filter(|(order, _)| order.mentioned().intersects(open)) {
+            let tops = best_among(order, open);
             let share = weight / Fraction::from(tops.len() as u64);
             tops.iter().for_each(|value| votes[value.index()] += &share);
         }
@@ -147,5 +118,16 @@ impl Election<'_> {
             *orders.entry(table.at(outcome)).or_default() += weight;
         }
         orders
+    }
+}
+
+/// The best of some values in a row, where those that it does not mention come last.
+pub(crate) fn best_among(row: &Order, open: &ValueSet) -> ValueSet {
+    let mentioned = row.mentioned() & open;
+    let tops = (mentioned.iter()).filter(|&value| !row.better_than(value).intersects(open));
+    if mentioned.is_empty() {
+        open.clone()
+    } else {
+        tops.collect()
     }
 }

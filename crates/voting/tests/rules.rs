@@ -214,7 +214,7 @@ proptest! {
     #[test]
     fn a_rule_of_ones_own_runs_in_sequence(profile in Family::BINARY.profiles(5)) {
         let election = Election::new(&profile);
-        let own = election.in_sequence(|_, orders| {
+        let own = election.in_sequence(|_, _, orders| {
             let weight = |value| orders.iter().filter(|(order, _)| order.tops().contains(value)).map(|(_, weight)| weight).sum::<Fraction>();
             Value::range(2).filter(|&value| Value::range(2).all(|other| weight(other) <= weight(value))).collect()
         });

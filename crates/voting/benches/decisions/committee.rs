@@ -2,7 +2,10 @@
 
 use cpnet_core::rand::seq::index::sample;
 use cpnet_core::rand::{Rng, RngExt};
-use cpnet_core::{CpNet, Cpt, Order, Outcome, Parents, Profile, Value, Var, Variables};
+use cpnet_core::{
+    Condition, CpNet, Cpt, Order, Outcome, Outweighs, Parents, Profile, Statement, Value, Var,
+    Variables,
+};
 use rand_distr::StandardNormal;
 
 /// A sum of a term for each option, and of terms for pairs of options of two issues.
@@ -16,7 +19,7 @@ pub struct Committee {
     pub members: Vec<Utility>,
 }
 
-pub fn normal(rng: &mut impl Rng) -> f64 {
+fn normal(rng: &mut impl Rng) -> f64 {
     rng.sample(StandardNormal)
 }
 
@@ -59,6 +62,55 @@ impl Committee {
             members: joint.into_iter().map(member).collect(),
             variables,
         }
+    }
+
+    /// Option v is worth s × (c + trend × v + e). The member's own e is standard normal, and c is
+    /// shared, with deviation 0.5. ln s is the issue's shared draw (0.5) plus the member's (0.6).
+    pub fn additive(members: usize, variables: Variables, trend: f64, rng: &mut impl Rng) -> Self {
+        let mut shared = |var| {
+            let worth = |value: usize| 0.5 * normal(rng) + trend * value as f64;
+            (
+                Vec::from_iter((0..variables.size(var)).map(worth)),
+                0.5 * normal(rng),
+            )
+        };
+        let shared: Vec<(Vec<f64>, f64)> = variables.vars().map(&mut shared).collect();
+        let mut own = |(worth, scale): &(Vec<f64>, f64)| {
+            let scale = (scale + 0.6 * normal(rng)).exp();
+            worth
+                .iter()
+                .map(|worth| scale * (worth + normal(rng)))
+                .collect()
+        };
+        let member = |_| Utility {
+            own: shared.iter().map(&mut own).collect(),
+            joint: Vec::new(),
+        };
+        Self {
+            members: (0..members).map(member).collect(),
+            variables,
+        }
+    }
+
+    /// As [`profile`](Self::profile), and each says that the issue with the widest range outweighs
+    /// the rest.
+    pub fn profile_with_top_issues(&self) -> Profile {
+        let net = |member: &Utility| {
+            let range = |var: &Var| {
+                let terms = member.own[var.index()].iter().copied();
+                terms.clone().fold(f64::MIN, f64::max) - terms.fold(f64::MAX, f64::min)
+            };
+            let top = (self.variables.vars()).max_by(|a, b| range(a).total_cmp(&range(b)));
+            let statement = |top| {
+                Statement::new(top, Vec::<Condition>::new(), Order::EMPTY)
+                    .outweighing(Outweighs::TheRest)
+            };
+            (member
+                .net(&self.variables)
+                .with_statements(top.map(statement)))
+            .expect("it fits")
+        };
+        Profile::from_nets(self.members.iter().map(net)).expect("there are members")
     }
 
     /// The members state all their rows.

@@ -1,6 +1,7 @@
 //! How good the rules' decisions are for simulated committees, and how long `majority` takes.
 
 mod committee;
+mod constrained;
 
 use std::error::Error;
 use std::time::Instant;
@@ -10,16 +11,17 @@ use cpnet_core::rand::RngExt;
 use cpnet_core::{CpNet, Order, Profile, Variables, rng};
 use cpnet_generate::{Generator, Shape, Spec};
 use cpnet_voting::report::Vote;
-use cpnet_voting::{Election, Rule};
+use cpnet_voting::{Election, MAX_COMBINATIONS, Rule};
 
 use crate::committee::Committee;
+use crate::constrained::Limit;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 #[derive(Parser)]
 struct Options {
     /// Only this part
-    #[arg(value_parser = ["welfare", "speed"])]
+    #[arg(value_parser = ["welfare", "constraints", "speed"])]
     part: Option<String>,
     /// Fewer committees
     #[arg(long)]
@@ -39,6 +41,9 @@ fn main() -> Result {
     let wanted = |part: &str| options.part.as_ref().is_none_or(|wanted| wanted == part);
     if wanted("welfare") {
         welfare(if options.quick { 30 } else { 500 }, options.seed)?;
+    }
+    if wanted("constraints") {
+        constraints(if options.quick { 30 } else { 300 }, options.seed)?;
     }
     if wanted("speed") {
         speed(options.seed)?;
@@ -77,6 +82,93 @@ fn welfare(trials: u64, seed: u64) -> Result {
         }
         let cells = Vec::from_iter(columns.iter().map(|found| cell(found, trials))).join(" | ");
         println!("| {members} | {issues} | {interactions} | {cells} |");
+    }
+    println!();
+    Ok(())
+}
+
+fn constraints(trials: u64, seed: u64) -> Result {
+    println!(
+        "| Constraint | sequential | majority | with each member's top issue | the same, among candidates |"
+    );
+    println!("|---|--:|--:|--:|--:|");
+    for limit in [
+        Limit::Budget(8),
+        Limit::Shortlist(12, 5),
+        Limit::Pairs(10),
+        Limit::Budget(11),
+    ] {
+        let mut columns = [(); 4].map(|()| Vec::new());
+        // The larger budget is there for the candidates, and takes far longer.
+        let is_large = matches!(limit, Limit::Budget(9..));
+        for trial in 0..if is_large { trials / 5 } else { trials } {
+            let (committee, constraints) = limit.draw(&mut rng(seed, trial));
+            let holds = |at: &_| {
+                constraints
+                    .list()
+                    .iter()
+                    .all(|stated| stated.rule.holds(at))
+            };
+            // With fewer than two feasible outcomes there is nothing to decide.
+            if committee
+                .variables
+                .outcomes()
+                .filter(holds)
+                .nth(1)
+                .is_none()
+            {
+                continue;
+            }
+            let welfare = committee.welfare(committee.variables.outcomes().filter(holds));
+            let (plain, top) = (committee.profile(), committee.profile_with_top_issues());
+            let votes = [
+                (&plain, Rule::Sequential, MAX_COMBINATIONS),
+                (&plain, Rule::Majority, MAX_COMBINATIONS),
+                (&top, Rule::Majority, MAX_COMBINATIONS),
+                (&top, Rule::Majority, 0),
+            ];
+            for (column, (profile, rule, most)) in columns.iter_mut().zip(votes) {
+                let decision = Election::new(profile)
+                    .with_most_combinations(most)
+                    .with_constraints(constraints.clone())?
+                    .decide(rule)?;
+                column.extend(decision.winner().map(&welfare));
+            }
+        }
+        println!(
+            "| {limit} | {} |",
+            columns
+                .map(|found| cell(&found, found.len() as u64))
+                .join(" | ")
+        );
+    }
+    println!("\n| Constraint | Top issues | Exhaustive | Proven | Decision with its text, ms |");
+    println!("|---|---|---|---|--:|");
+    for limit in [
+        Limit::Shortlist(200, 12),
+        Limit::Shortlist(2000, 12),
+        Limit::Budget(50),
+        Limit::Budget(200),
+    ] {
+        let (committee, constraints) = limit.draw(&mut rng(seed, 0));
+        for (top, profile) in [
+            (false, committee.profile()),
+            (true, committee.profile_with_top_issues()),
+        ] {
+            let (start, election) = (
+                Instant::now(),
+                Election::new(&profile).with_constraints(constraints.clone())?,
+            );
+            let decision = election.decide(Rule::Majority)?;
+            std::hint::black_box(Vote::new(&election, &decision).to_string());
+            let marks = [top, decision.is_exhaustive(), decision.proven]
+                .map(|holds| if holds { "yes" } else { "no" });
+            println!(
+                "| {limit} | {} | {} |",
+                marks.join(" | "),
+                start.elapsed().as_millis()
+            );
+        }
     }
     println!();
     Ok(())

@@ -79,7 +79,7 @@ impl<'a> Margins<'a> {
             let tables = election.tables(var);
             let cells = size * size * tables.iter().map(|held| held.0.rows().len()).sum::<usize>();
             let mut least = Vec::new();
-            if election.is_open(var) {
+            if election.is_open(var) && election.constraints_on(var).is_none() {
                 margins.due[position.max(parents.last().copied().unwrap_or(0))].push(var);
                 if size <= NARROW || cells <= MOST_MARGINS {
                     meter.spend(cells as u64)?;
@@ -157,7 +157,9 @@ impl<'a> Margins<'a> {
         for &var in self.due[position].iter().filter(|&&var| !self.is_safe(var)) {
             let size = self.issues[var.index()].size;
             meter.spend((8 * size * self.election.tables(var).len()) as u64)?;
-            let challenge = self.election.strongest_challenge(var, &self.outcome);
+            let challenge =
+                self.election
+                    .strongest_challenge(var, &self.outcome, &self.election.allowed(var));
             if challenge.is_some_and(|challenge| challenge.carries()) {
                 return Ok(Some(var));
             }

@@ -19,6 +19,7 @@ use crate::{Decision, Election, Rule};
 pub const MAX_WINNERS: usize = 10_000;
 
 /// One issue on the search's path.
+#[derive(Default)]
 struct Choice {
     untried: ValueSet,
     /// The earlier positions whose values helped to rule out those that were tried.
@@ -42,17 +43,33 @@ impl Election<'_> {
 
     fn find_winners(&self, winners: &mut Vec<Outcome>, meter: &mut Meter) -> Result<(), Exhausted> {
         let mut margins = Margins::new(self, meter)?;
-        let choice = |depth: usize| Choice {
-            untried: self
-                .order()
-                .get(depth)
-                .map_or(ValueSet::EMPTY, |&var| self.allowed(var)),
-            culprits: BTreeSet::new(),
-            fruitful: depth == self.order().len(),
+        let order = self.order();
+        let choice = |depth: usize, outcome: &Outcome, meter: &mut Meter| {
+            let Some(&var) = order.get(depth) else {
+                return Ok(Choice {
+                    fruitful: true,
+                    ..Choice::default()
+                });
+            };
+            let untried = match self.is_open(var) {
+                true => self.completable(var, &order[..depth], outcome, meter)?,
+                false => self.allowed(var),
+            };
+            // Any earlier issue may be why a value cannot be had.
+            let blamed = if untried == self.allowed(var) {
+                0
+            } else {
+                depth
+            };
+            Ok::<_, Exhausted>(Choice {
+                untried,
+                culprits: (0..blamed).collect(),
+                fruitful: false,
+            })
         };
-        let mut path = vec![choice(0)];
+        let mut path = vec![choice(0, margins.outcome(), meter)?];
         while let Some(depth) = path.len().checked_sub(1) {
-            if depth == self.order().len() {
+            if depth == order.len() && self.withstands_feasible_changes(margins.outcome(), meter)? {
                 if winners.len() == MAX_WINNERS {
                     return Err(Exhausted::Memory);
                 }
@@ -71,10 +88,32 @@ impl Election<'_> {
                 Some(lost) => path[depth]
                     .culprits
                     .extend(margins.causes(lost).filter(|&cause| cause < depth)),
-                None => path.push(choice(depth + 1)),
+                None => path.push(choice(depth + 1, margins.outcome(), meter)?),
             }
         }
         Ok(())
+    }
+
+    /// Whether no feasible change of an issue that a constraint names would carry. Which changes
+    /// are feasible is known only of a whole outcome, so the margins leave these issues alone.
+    fn withstands_feasible_changes(
+        &self,
+        outcome: &Outcome,
+        meter: &mut Meter,
+    ) -> Result<bool, Exhausted> {
+        let named = self
+            .order()
+            .iter()
+            .filter(|&&var| self.constraints_on(var).is_some());
+        for &var in named {
+            meter.spend(8 * self.tables(var).len() as u64)?;
+            let challenge =
+                self.strongest_challenge(var, outcome, &self.alternatives(var, outcome, meter)?);
+            if challenge.is_some_and(|challenge| challenge.carries()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 

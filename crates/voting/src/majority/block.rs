@@ -16,6 +16,8 @@ pub struct Block {
     pub choice: Assignment,
     /// The earlier issues on which somebody's preferences here depend, as they were decided.
     pub given: Assignment,
+    /// Whether a constraint names one of its issues, so that only feasible options were compared.
+    pub constrained: bool,
     /// The number of options that were compared, the choice among them.
     pub options: usize,
     /// False when those were only candidates, out of more combinations.
@@ -119,6 +121,7 @@ impl Block {
         chosen: usize,
         last_resort: TieBreak,
         given: Assignment,
+        constrained: bool,
         name: impl Fn(&Outcome) -> Assignment,
     ) -> Self {
         let support = &standing.support;
@@ -146,6 +149,7 @@ impl Block {
         Self {
             choice: name(chosen),
             given,
+            constrained,
             options: support.len(),
             exhaustive: standing.exhaustive,
             wins,

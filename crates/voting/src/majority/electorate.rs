@@ -1,7 +1,11 @@
 //! A block of several issues as a vote of its own.
 
-use cpnet_core::{CpNet, Cpt, Fraction, Outcome, Parents, Table, Var, Variables};
+use cpnet_core::{
+    Condition, CpNet, Cpt, Fraction, Importance, Outcome, Outweighs, Parents, Statement, Table,
+    Var, Variables,
+};
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::standing::total_margin;
@@ -15,10 +19,14 @@ pub struct Electorate {
     pub variables: Variables,
     /// For each issue, its distinct tables.
     pub tables: Vec<Vec<Held>>,
-    /// For each member, its position among each issue's tables.
+    /// The distinct sets of rules of importance.
+    importance: IndexSet<Vec<Statement>, FxBuildHasher>,
+    /// For each member, its position among each issue's tables, and last among those sets.
     members: Vec<Vec<usize>>,
     /// Each member's weight.
     pub weights: Vec<Fraction>,
+    /// For each agent with weight, its member.
+    pub member_of: Vec<usize>,
 }
 
 /// A table that some weight holds.
@@ -34,6 +42,18 @@ pub struct Member {
     pub stated: CpNet,
     /// The net with completed rows, unless that is the stated one.
     completed: Option<CpNet>,
+    /// Whether its dependences and importance have no cycle, so that it is consistent.
+    pub is_acyclic: bool,
+}
+
+/// The way from a profile's variables to a block's.
+struct Narrowing<'a> {
+    all: &'a Variables,
+    /// The block's issues, ascending.
+    issues: &'a [Var],
+    own: &'a Variables,
+    /// The values of the other variables.
+    outcome: &'a Outcome,
 }
 
 impl Electorate {
@@ -43,38 +63,47 @@ impl Electorate {
         issues.sort_unstable();
         let variables = Variables::new(issues.iter().map(|&var| all[var].clone()));
         let variables = variables.expect("they are some of the profile's variables");
-        let place = |var: Var| issues.binary_search(&var).ok().map(Var::new);
-        let own = |var: Var, table: &Cpt| {
-            let fixed = |parent| place(parent).is_none().then(|| outcome[parent]);
-            let table = restricted(all, var, table, fixed);
-            let child = place(var).expect("it is an issue of the block");
-            let parents = Parents::new(
-                &variables,
-                child,
-                table.parents().iter().flat_map(|&p| place(p)),
-            );
-            // Renumbering keeps the parents in order, and so the rows.
-            let table = parents.and_then(|parents| Table::new(parents, table.rows().to_vec()));
-            table.expect("it is part of a table that fits")
+        let narrowing = Narrowing {
+            all,
+            issues: &issues,
+            own: &variables,
+            outcome,
         };
 
         let mut distinct = vec![IndexSet::<Cpt, FxBuildHasher>::default(); issues.len()];
         let mut known = vec![FxHashMap::default(); issues.len()];
+        let (mut importance, mut known_rules) = (IndexSet::default(), FxHashMap::default());
         let mut members = IndexMap::<Vec<usize>, Fraction, FxBuildHasher>::default();
-        for agent in election.voters() {
+        let enrol = |agent| {
             let position = |(at, &var): (usize, &Var)| {
                 let add = || {
                     distinct[at]
-                        .insert_full(own(var, profile.table(agent, var)))
+                        .insert_full(narrowing.table(var, profile.table(agent, var)))
                         .0
                 };
                 *known[at]
                     .entry(profile.table_id(agent, var))
                     .or_insert_with(add)
             };
-            let tables = issues.iter().enumerate().map(position).collect();
-            *members.entry(tables).or_default() += profile.weight(agent);
-        }
+            let rules = profile
+                .importance(agent)
+                .iter()
+                .filter_map(|rule| narrowing.rule(rule));
+            let rules = *(known_rules.entry(profile.importance_id(agent)))
+                .or_insert_with(|| importance.insert_full(rules.collect()).0);
+            let member = members.entry(
+                issues
+                    .iter()
+                    .enumerate()
+                    .map(position)
+                    .chain([rules])
+                    .collect(),
+            );
+            let number = member.index();
+            *member.or_default() += profile.weight(agent);
+            number
+        };
+        let member_of = election.voters().map(enrol).collect();
 
         let held = |(tables, var): (IndexSet<Cpt, _>, Var)| {
             Vec::from_iter(tables.into_iter().map(|stated| Held {
@@ -95,22 +124,37 @@ impl Electorate {
         Self {
             variables,
             tables,
+            importance,
             members,
             weights,
+            member_of,
         }
     }
 
-    pub fn member(&self, member: usize) -> Member {
-        let held = || (self.tables.iter().zip(&self.members[member])).map(|(held, &at)| &held[at]);
-        let net = |table: fn(&Held) -> &Cpt| {
-            let tables = held().map(table).cloned().collect();
-            CpNet::new(self.variables.clone(), tables).expect("the tables fit the block")
-        };
-        Member {
-            stated: net(|held| &held.stated),
-            completed: (held().any(|held| held.completed != held.stated))
-                .then(|| net(|held| &held.completed)),
+    /// A member's net.
+    pub fn stated(&self, member: usize) -> CpNet {
+        let tables = self.held(member).map(|held| held.stated.clone());
+        let net = CpNet::new(self.variables.clone(), tables.collect());
+        match &self.importance[self.members[member][self.tables.len()]] {
+            rules if rules.is_empty() => net,
+            rules => net.and_then(|net| net.with_statements(rules.iter().cloned())),
         }
+        .expect("it is part of a net that fits")
+    }
+
+    pub fn member(&self, member: usize) -> Member {
+        let stated = self.stated(member);
+        let has_gaps = self.held(member).any(|held| held.completed != held.stated);
+        Member {
+            completed: has_gaps.then(|| stated.completed()),
+            is_acyclic: stated.importance_graph().is_acyclic(),
+            stated,
+        }
+    }
+
+    pub fn members(&self) -> Vec<Member> {
+        let members = (0..self.members.len()).into_par_iter();
+        members.map(|member| self.member(member)).collect()
     }
 
     /// The sum over the issues of the option's margins, in the rows that it selects.
@@ -120,6 +164,49 @@ impl Electorate {
             total_margin(rows, value, self.variables.size(var))
         };
         option.iter().zip(&self.tables).map(of_issue).sum()
+    }
+
+    fn held(&self, member: usize) -> impl Iterator<Item = &Held> {
+        (self.tables.iter().zip(&self.members[member])).map(|(held, &at)| &held[at])
+    }
+}
+
+impl Narrowing<'_> {
+    fn place(&self, var: Var) -> Option<Var> {
+        self.issues.binary_search(&var).ok().map(Var::new)
+    }
+
+    fn table(&self, var: Var, table: &Cpt) -> Cpt {
+        let fixed = |parent| self.place(parent).is_none().then(|| self.outcome[parent]);
+        let table = restricted(self.all, var, table, fixed);
+        let parents = table
+            .parents()
+            .iter()
+            .flat_map(|&parent| self.place(parent));
+        let parents = Parents::new(
+            self.own,
+            self.place(var).expect("it is in the block"),
+            parents,
+        );
+        // Renumbering keeps the parents in order, and so the rows.
+        let table = parents.and_then(|parents| Table::new(parents, table.rows().to_vec()));
+        table.expect("it is part of a table that fits")
+    }
+
+    /// What a rule of importance says inside the block, if anything.
+    fn rule(&self, rule: &Importance) -> Option<Statement> {
+        let var = self.place(rule.var())?;
+        let outweighs = Vec::from_iter(rule.outweighs().iter().flat_map(|&less| self.place(less)));
+        let mut when = Vec::new();
+        for test in rule.when() {
+            match self.place(test.var()) {
+                Some(var) => when.push(Condition::any(var, test.named())),
+                None if test.holds(self.outcome[test.var()]) => {}
+                None => return None,
+            }
+        }
+        let statement = Statement::new(var, when, rule.order().cloned().unwrap_or_default());
+        (!outweighs.is_empty()).then(|| statement.outweighing(Outweighs::Variables(outweighs)))
     }
 }
 

@@ -4,18 +4,20 @@
 mod block;
 mod candidates;
 mod electorate;
+mod ground;
 mod pairs;
 mod panel;
+mod room;
 mod schulze;
 mod standing;
 mod support;
 
 use cpnet_core::rand::RngExt;
-use cpnet_core::{Assignment, Fraction, Meter, Outcome, Value, ValueSet, Var, rng, sweep};
-use cpnet_core::{Exhausted, Order};
+use cpnet_core::{Assignment, Fraction, Meter, Order, Outcome, Value, ValueSet, Var, rng, sweep};
 
 pub use self::block::{BeatenBy, Block, Contender, HeadToHead, Tie, TieBreak};
-use self::electorate::Electorate;
+pub(crate) use self::electorate::Electorate;
+use self::room::Room;
 use self::standing::{Standing, total_margin};
 use self::support::Counter;
 use crate::agenda::Agenda;
@@ -23,6 +25,9 @@ use crate::{Decision, Election, Rule};
 
 /// The most combinations of a block for which every pair is compared.
 pub const MAX_COMBINATIONS: usize = 4096;
+
+/// The most feasible combinations of a larger block for which every pair is compared.
+pub const MAX_FEASIBLE: usize = 256;
 
 /// What happens to the options that [`Rule::Majority`] leaves level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,21 +54,22 @@ struct Count {
 struct Counts<'a> {
     election: &'a Election<'a>,
     agenda: &'a Agenda,
+    /// Some feasible outcome.
+    witness: Outcome,
     meter: Meter,
     known: Vec<Vec<Count>>,
 }
 
 impl Election<'_> {
-    pub(crate) fn majority(&self) -> Decision {
-        let agenda = self.effective_agenda();
+    pub(crate) fn majority(&self, witness: Outcome) -> Decision {
+        let (agenda, mut winner) = (self.block_agenda(), witness.clone());
         let mut counts = Counts {
             election: self,
             agenda,
+            witness,
             meter: self.budget.start(),
             known: agenda.blocks().map(|_| Vec::new()).collect(),
         };
-        let mut winner = Outcome::first(self.variables().len());
-        (self.given.iter()).for_each(|(var, value)| winner[var] = value);
         let open = || (agenda.blocks().enumerate()).filter(|(_, issues)| self.is_open(issues[0]));
         let mut tied = false;
         for (block, issues) in open() {
@@ -102,8 +108,35 @@ impl Election<'_> {
         })
     }
 
+    fn count_block(
+        &self,
+        issues: &[Var],
+        outcome: &Outcome,
+        room: Option<&Room>,
+        meter: &mut Meter,
+    ) -> Standing {
+        let feasible = room.and_then(|room| room.list(MAX_COMBINATIONS));
+        if let [var] = issues {
+            return self.count_issue(
+                *var,
+                outcome,
+                room.map(|room| feasible.unwrap_or_else(|| vec![room.any()])),
+            );
+        }
+        let electorate = Electorate::new(self, issues, outcome);
+        let combinations = electorate.variables.outcome_count();
+        let is_small = combinations.is_some_and(|count| count <= self.most_combinations as u64);
+        if !is_small || (room.is_some() && feasible.is_none()) {
+            return candidates::count(&electorate, room, feasible, meter);
+        }
+        pairs::count(&electorate, feasible.as_deref(), meter).unwrap_or_else(|_| Standing {
+            proven: false,
+            ..candidates::count(&electorate, room, feasible, meter)
+        })
+    }
+
     /// A lone issue needs no search: an agent prefers what its completed row prefers.
-    fn count_issue(&self, var: Var, outcome: &Outcome) -> Standing {
+    fn count_issue(&self, var: Var, outcome: &Outcome, feasible: Option<Vec<Outcome>>) -> Standing {
         let size = self.variables().size(var);
         let (orders, weights): (Vec<Order>, Vec<Fraction>) =
             (self.orders(var, outcome).into_iter())
@@ -111,26 +144,24 @@ impl Election<'_> {
                 .unzip();
         let mut counter = Counter::new(size, &weights);
         counter.add(&orders);
-        let support = counter.finish();
+        let options = feasible.unwrap_or_else(|| {
+            (0..size)
+                .map(|value| Outcome::from_indices([value]))
+                .collect()
+        });
+        let values: Vec<usize> = options
+            .iter()
+            .map(|option| option.values()[0].index())
+            .collect();
+        let margin = |option: usize| {
+            total_margin(
+                orders.iter().zip(&weights),
+                Value::new(values[option]),
+                size,
+            )
+        };
         // Completed rows have no cycle, so no value that everybody ranks below another can win.
-        let margin = |option| total_margin(orders.iter().zip(&weights), Value::new(option), size);
-        let options = (0..size).map(|value| Outcome::from_indices([value]));
-        Standing::new(options.collect(), support, |_| false, margin)
-    }
-
-    fn count_block(&self, issues: &[Var], outcome: &Outcome, meter: &mut Meter) -> Standing {
-        if let [var] = issues {
-            return self.count_issue(*var, outcome);
-        }
-        let electorate = Electorate::new(self, issues, outcome);
-        let combinations = electorate.variables.outcome_count();
-        if combinations.is_none_or(|count| count > self.most_combinations as u64) {
-            return candidates::count(&electorate, meter);
-        }
-        pairs::count(&electorate, meter).unwrap_or_else(|_: Exhausted| Standing {
-            proven: false,
-            ..candidates::count(&electorate, meter)
-        })
+        Standing::new(options, counter.finish().among(&values), |_| false, margin)
     }
 }
 
@@ -138,7 +169,7 @@ impl Counts<'_> {
     /// The count of a block, with the issues before it as in `outcome`.
     fn of(&mut self, block: usize, outcome: &Outcome) -> &Count {
         let (election, issues) = (self.election, self.agenda.block(block));
-        let graph = election.effective_graph();
+        let graph = election.block_graph();
         let mut parents = Vec::from_iter(issues.iter().flat_map(|&var| graph.parents(var)));
         parents.retain(|&parent| self.agenda.block_of(parent) != block);
         parents.sort_unstable();
@@ -148,7 +179,21 @@ impl Counts<'_> {
             return &self.known[block][at];
         }
 
-        let mut standing = election.count_block(issues, outcome, &mut self.meter);
+        let room = issues
+            .iter()
+            .find_map(|&var| election.constraints_on(var))
+            .map(|own| own.feasible().clone());
+        let room = room.map(|feasible| {
+            Room::new(
+                feasible,
+                issues,
+                election.settled(),
+                self.witness.clone(),
+                &self.meter,
+            )
+        });
+        let mut standing = election.count_block(issues, outcome, room.as_ref(), &mut self.meter);
+        standing.proven &= room.as_ref().is_none_or(Room::is_sure);
         // An option has its values in declared order of the issues.
         let mut declared = issues.to_vec();
         declared.sort_unstable();
@@ -175,7 +220,14 @@ impl Counts<'_> {
             context,
             level: level.collect(),
             chosen,
-            block: Block::new(&standing, standing.level[chosen], settled, given, name),
+            block: Block::new(
+                &standing,
+                standing.level[chosen],
+                settled,
+                given,
+                room.is_some(),
+                name,
+            ),
             proven: standing.proven,
         });
         self.known[block].last().expect("it was just added")

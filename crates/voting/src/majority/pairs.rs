@@ -15,8 +15,12 @@ const BATCH: usize = 1 << 27;
 /// The most bytes that the count holds for a pair.
 const BYTES_A_PAIR: usize = 16;
 
-/// Compares all combinations.
-pub fn count(electorate: &Electorate, meter: &mut Meter) -> Result<Standing, Exhausted> {
+/// Compares all combinations, or the `feasible` ones, which ascend. Flips pass through the others.
+pub fn count(
+    electorate: &Electorate,
+    feasible: Option<&[Outcome]>,
+    meter: &mut Meter,
+) -> Result<Standing, Exhausted> {
     let options: Vec<Outcome> = electorate.variables.outcomes().collect();
     let (pairs, members) = (options.len().pow(2), electorate.weights.len());
     meter.hold(pairs * BYTES_A_PAIR)?;
@@ -38,11 +42,21 @@ pub fn count(electorate: &Electorate, meter: &mut Meter) -> Result<Standing, Exh
         unanimous = (stated.into_iter().chain(unanimous)).reduce(|a, b| a.zip(&b, |a, b| a & b));
     }
     let unanimous = unanimous.expect("some agent has weight");
+    let feasible = feasible.unwrap_or(&options);
+    let numbers = Vec::from_iter(
+        feasible
+            .iter()
+            .flat_map(|option| options.binary_search(option)),
+    );
     Ok(Standing::new(
-        options.clone(),
-        counter.finish(),
-        |option| (&unanimous).above(option).next().is_some(),
-        |option| electorate.total_margin(&options[option]),
+        feasible.to_vec(),
+        counter.finish().among(&numbers),
+        |option| {
+            (&unanimous)
+                .above(numbers[option])
+                .any(|better| numbers.binary_search(&better).is_ok())
+        },
+        |option| electorate.total_margin(&feasible[option]),
     ))
 }
 
@@ -50,7 +64,7 @@ pub fn count(electorate: &Electorate, meter: &mut Meter) -> Result<Standing, Exh
 fn ballot(member: &Member, options: &[Outcome]) -> (Pairs, Option<Pairs>) {
     let dominance = Pairs::of(&member.stated);
     if member.stated.is_complete() {
-        let is_strict = member.stated.graph().is_acyclic();
+        let is_strict = member.is_acyclic;
         return (
             if is_strict {
                 dominance

@@ -95,24 +95,26 @@ impl<'a> Panel<'a> {
         Ok(())
     }
 
-    /// The weight that prefers the first of two options, which need not be on the panel.
-    pub fn weight_for(
+    /// The weight that prefers each of two options, which need not be on the panel.
+    pub fn contest(
         &self,
         first: &Outcome,
         second: &Outcome,
         meter: &Meter,
-    ) -> Result<Fraction, Exhausted> {
-        let weight = |(judge, weight): (&Judge, &Fraction)| {
-            meter.check()?;
-            // This only decides who is admitted, so an unknown spoils nothing.
-            let vote = judge.vote(first, second, &AtomicBool::new(false));
-            Ok(vote
-                .filter(|vote| vote.for_first)
-                .map_or(Fraction::ZERO, |_| weight.clone()))
+    ) -> Result<[Fraction; 2], Exhausted> {
+        // This only decides who is admitted, so an unknown spoils nothing.
+        let vote = |judge: &Judge| {
+            meter
+                .check()
+                .map(|()| judge.vote(first, second, &AtomicBool::new(false)))
         };
-        (self.judges.par_iter().zip(&self.electorate.weights))
-            .map(weight)
-            .sum()
+        let votes: Vec<Option<Vote>> =
+            self.judges.par_iter().map(vote).collect::<Result<_, _>>()?;
+        Ok([true, false].map(|side| {
+            let cast = votes.iter().zip(&self.electorate.weights);
+            let agreeing = cast.filter(|(vote, _)| vote.is_some_and(|vote| vote.for_first == side));
+            agreeing.map(|(_, weight)| weight).sum()
+        }))
     }
 
     /// The count among the first so many options.
@@ -165,7 +167,7 @@ impl Judge<'_> {
             }
         };
         let forth = dominates(&self.stated, a, b)?;
-        let is_settled = forth && self.member.stated.graph().is_acyclic();
+        let is_settled = forth && self.member.is_acyclic;
         if is_settled || forth != dominates(&self.stated, b, a)? {
             return Ok(Some(vote(true)(forth)));
         }

@@ -115,6 +115,19 @@ where
 }
 
 impl Support {
+    /// The votes between just these options, which ascend, numbered afresh.
+    pub fn among(self, options: &[usize]) -> Self {
+        if options.len() == self.options {
+            return self;
+        }
+        let row = |&worse: &usize| options.iter().map(move |&better| (better, worse));
+        Self {
+            levels: (options.iter().flat_map(row).map(|(a, b)| self.level(a, b))).collect(),
+            options: options.len(),
+            ..self
+        }
+    }
+
     /// The number of options.
     pub fn len(&self) -> usize {
         self.options

@@ -65,16 +65,27 @@ impl Told<'_> {
             wins,
             losses,
             exhaustive,
+            constrained,
             ..
         } = *self.block;
         let (others, draws) = (options - 1, options - 1 - wins - losses);
         let noun = match (exhaustive, self.issue_count()) {
             (false, _) => "candidate",
+            (_, 1) if constrained => "possible option",
             (_, 1) => "option",
+            _ if constrained => "possible combination",
             _ => "combination",
         };
-        let together = (self.issue_count() > 1)
-            .then(|| "These issues depend on each other, so they are decided together.".to_owned());
+        let together = (self.issue_count() > 1).then(|| {
+            format!(
+                "These issues {}, so they are decided together.",
+                if constrained {
+                    "are tied by constraints or depend on each other"
+                } else {
+                    "depend on each other"
+                }
+            )
+        });
         let candidates = (!exhaustive).then(|| {
             format!(
                 "Not every combination could be compared, so the vote was among {}, found by a search from the members' favourites.",

@@ -11,12 +11,12 @@ use maud::{Markup, html};
 
 use crate::Election;
 
-/// The most issues that are listed, and the most arcs that are drawn for each on average.
+/// The most issues that are listed, and how many more arcs than those can still be followed.
 const ISSUES: usize = 200;
-const ARCS_AN_ISSUE: usize = 2;
+const SPARE_ARCS: usize = 6;
 
 /// The height of a line and the width of the arcs, in pixels.
-const LINE: usize = 44;
+const LINE: usize = 52;
 const WIDTH: usize = 110;
 
 /// The parents that are named on an issue's line.
@@ -30,7 +30,7 @@ struct Edge {
 
 /// An anonymous page leaves out what only one member says, and the shares.
 pub(super) fn section(election: &Election, anonymous: bool) -> Markup {
-    let (variables, agenda) = (election.variables(), election.effective_agenda());
+    let (variables, agenda) = (election.variables(), election.block_agenda());
     let mut edges = edges(election, if anonymous { 2 } else { 1 });
     edges.sort_by_cached_key(|edge| Reverse(edge.share.clone()));
     let mut is_linked = vec![false; variables.len()];
@@ -40,6 +40,7 @@ pub(super) fn section(election: &Election, anonymous: bool) -> Markup {
             is_linked[edge.child.index()],
         ) = (true, true);
     }
+    (election.groups().iter().flatten()).for_each(|var| is_linked[var.index()] = true);
     let linked: Vec<Var> = (agenda.order.iter().copied())
         .filter(|var| is_linked[var.index()])
         .collect();
@@ -52,7 +53,7 @@ pub(super) fn section(election: &Election, anonymous: bool) -> Markup {
     };
     let arcs =
         (edges.iter()).filter_map(|edge| Some((middle(edge.parent)?, middle(edge.child)?, edge)));
-    let arcs: Vec<_> = arcs.take(ARCS_AN_ISSUE * shown.len()).collect();
+    let arcs: Vec<_> = arcs.take(shown.len() + SPARE_ARCS).collect();
     let longest = arcs
         .iter()
         .map(|(from, to, _)| from.abs_diff(*to))

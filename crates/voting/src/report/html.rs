@@ -74,6 +74,7 @@ impl Vote {
                 body { main {
                     header { h1 { (page.title) } p.quiet { "Voters: " (self.turnout()) } }
                     (sheet.summary())
+                    (sheet.constraints())
                     (sheet.ties())
                     (sheet.counts())
                     (sheet.inconsistent())
@@ -94,7 +95,7 @@ impl Sheet<'_> {
         html! {
             section.decision {
                 @if let Some(winner) = vote.outcome() {
-                    h2 { "The decision" }
+                    h2 { "The decision" @if let Some(name) = vote.listed_as() { ": " (name) } }
                     dl { @for (issue, value) in winner.iter() { div {
                         dt { (issue) @if vote.settled.get(issue).is_some() { " (settled beforehand)" } }
                         dd { (value) }
@@ -114,6 +115,21 @@ impl Sheet<'_> {
                     ul { @for dependence in &conflict.dependences { li { (dependence) } } }
                 }
             }
+        }
+    }
+
+    fn constraints(&self) -> Markup {
+        html! {
+            @if let Some(constraints) = &self.vote.decision.constraints { section {
+                h2 { "What can be had" }
+                @for sum in &constraints.sums {
+                    p { (sum.describe()) }
+                    @if let Some(limit) = sum.limit.as_ref().filter(|&limit| *limit > Fraction::ZERO && sum.total >= Fraction::ZERO) {
+                        table.bars { tr.chosen { (bar(&(&sum.total / limit))) } }
+                    }
+                }
+                @if let Some((sentence, causes)) = self.vote.forgone() { p { (sentence) } (first_few(causes.iter().cloned())) }
+            } }
         }
     }
 
@@ -232,6 +248,7 @@ impl Sheet<'_> {
         html! {
             @if !vote.rules.is_empty() { section { details {
                 summary { h2 { "What other rules would choose" } }
+                @for note in &vote.notes { p.quiet { "Note: " (note) "." } }
                 table.rows {
                     thead { tr { th { "Rule" } th { "Result" } } }
                     tbody { @for other in vote.rules.iter().filter(|other| is_shown(&other.rule())) { tr {

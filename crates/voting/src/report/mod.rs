@@ -21,6 +21,7 @@
 //! ```
 
 mod blocks;
+mod constraints;
 mod dependence;
 mod fit;
 mod html;
@@ -33,6 +34,7 @@ mod words;
 
 pub use cpnet_core::prose::{list, percent};
 
+pub use self::constraints::{Constrained, Spent};
 pub use self::fit::Fit;
 pub use self::html::Page;
 pub use self::ruling::{Against, Count, Inconsistency, Ruling};

@@ -1,12 +1,11 @@
 //! One rule's result, by name.
 
-use cpnet_core::{Assignment, Fraction, Outcome, Value, Var};
-use cpnet_dominance::Consistency;
+use cpnet_core::{Assignment, Fraction, Outcome, Value, ValueSet, Var};
 use pcpnet::Probability;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::Fit;
+use super::{Constrained, Fit};
 use crate::{BeatenBy, Block, Comparison, Decision, Election, Rule, Support};
 
 /// What one rule chose. It is serialised as a line of `cpnet vote --json`.
@@ -17,6 +16,10 @@ pub struct Ruling {
     pub rule: Rule,
     /// The winner. Only [`Rule::LocalCondorcet`] may have none.
     pub outcome: Option<Assignment>,
+    /// The name of the listed alternative that it is. Of several that are alike, it is the first.
+    pub name: Option<String>,
+    /// The names of the others that are alike in all but name.
+    pub also_named: Vec<String>,
     /// Whether another outcome does as well.
     pub tied: bool,
     /// False when a search was cut short.
@@ -29,6 +32,8 @@ pub struct Ruling {
     pub probability: Option<Probability>,
     /// The least-squares fit on which the rule rests.
     pub fit: Option<Fit>,
+    /// What the constraints did, if there are any and this is the decision.
+    pub constraints: Option<Constrained>,
     /// How the group compares the winner with the decision, where it is another rule's and differs.
     pub against_decision: Option<Against>,
     /// The first choices on each issue, where the rule does not decide by blocks. Of the rules
@@ -63,6 +68,9 @@ pub struct Count {
     /// The position of the value that was chosen.
     #[serde(skip)]
     pub(super) chosen: usize,
+    /// The values that the constraints ruled out by then, whose votes went to others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ruled_out: Vec<String>,
     /// Whether the issue was settled beforehand.
     #[serde(skip)]
     pub(super) is_settled: bool,
@@ -98,38 +106,27 @@ pub struct Inconsistency {
 }
 
 impl Ruling {
-    pub(super) fn new(election: &Election, decision: &Decision, with_tallies: bool) -> Self {
+    pub(super) fn new(election: &Election, decision: &Decision, is_decision: bool) -> Self {
         let rule = decision.rule;
         let mut winners = (decision.winners.iter()).map(|outcome| election.named(rule, outcome));
         let counted = (decision.winner())
-            .filter(|_| rule == Rule::Sequential || (with_tallies && rule != Rule::Majority));
+            .filter(|_| rule == Rule::Sequential || (is_decision && rule != Rule::Majority));
         let tallies = counted.into_iter().flat_map(|winner| {
-            let order = election.agenda_for(rule).order.iter();
-            order.map(move |&var| Count::new(election, rule, var, winner))
+            let order = &election.agenda_for(rule).order;
+            (0..order.len())
+                .map(move |place| Count::new(election, rule, &order[..place], order[place], winner))
         });
         let doubts = (rule == Rule::Majority).then(|| election.inconsistent_agents());
         let doubts = doubts.unwrap_or_default();
-        let inconsistent = Vec::from_iter(doubts.iter().filter_map(|(agent, found)| {
-            let Consistency::Inconsistent(cycle) = found else {
-                return None;
-            };
-            let outcomes: Vec<Outcome> = cycle.outcomes().collect();
-            let moves = |&var: &Var| {
-                outcomes
-                    .iter()
-                    .any(|outcome| outcome[var] != outcomes[0][var])
-            };
-            let vars: Vec<Var> = election.order().iter().copied().filter(moves).collect();
-            let named = |at: &Outcome| {
-                election
-                    .variables()
-                    .named(vars.iter().map(|&var| (var, at[var])))
-            };
+        let inconsistent = Vec::from_iter(doubts.iter().filter_map(|(agent, circle)| {
             Some(Inconsistency {
                 agent: election.profile.name(*agent).to_owned(),
-                circle: outcomes.iter().map(named).collect(),
+                circle: circle.clone()?,
             })
         }));
+        let names = (election.constrained.as_ref().zip(decision.winner()))
+            .map(|(own, winner)| own.constraints.names(winner));
+        let mut names = names.into_iter().flatten().map(str::to_owned);
         let (weight, probability) = match &decision.support {
             Some(Support::Weight(weight)) => (Some(weight.clone()), None),
             Some(Support::Probability(chance)) => (None, Some(*chance)),
@@ -138,12 +135,16 @@ impl Ruling {
         Self {
             rule,
             outcome: winners.next(),
+            name: names.next(),
+            also_named: names.collect(),
             tied: decision.is_tied(),
             proven: decision.proven,
             rivals: winners.collect(),
             weight,
             probability,
             fit: (election.fit_behind(rule)).map(|fit| Fit::new(fit, election.profile)),
+            constraints: (election.constrained.as_ref().filter(|_| is_decision))
+                .map(|own| Constrained::new(election, &own.constraints, decision)),
             against_decision: None,
             tallies: tallies.collect(),
             blocks: decision.blocks.clone(),
@@ -156,13 +157,25 @@ impl Ruling {
 }
 
 impl Count {
-    fn new(election: &Election, rule: Rule, var: Var, outcome: &Outcome) -> Self {
-        let (variables, tally) = (election.variables(), election.tally(var, outcome));
+    fn new(election: &Election, rule: Rule, earlier: &[Var], var: Var, outcome: &Outcome) -> Self {
+        let (variables, meter) = (election.variables(), &mut election.budget.start());
+        let all = ValueSet::full(variables.size(var));
+        let open = (rule == Rule::Sequential && election.is_open(var))
+            .then(|| election.completable(var, earlier, outcome, meter));
+        let open = open.and_then(Result::ok).unwrap_or(all.clone());
+        let tally = election.tally(var, outcome, &open);
         let name = |value: Value| variables.value_name(var, value).to_owned();
         // With three values or more, head-to-head votes can go against the first choices.
-        let by_pairs = rule == Rule::LocalCondorcet && tally.votes.len() > 2;
+        let by_pairs =
+            rule == Rule::LocalCondorcet && tally.votes.len() > 2 && election.is_open(var);
         let challenge = by_pairs
-            .then(|| election.strongest_challenge(var, outcome))
+            .then(|| {
+                election.strongest_challenge(
+                    var,
+                    outcome,
+                    &election.alternatives(var, outcome, meter).ok()?,
+                )
+            })
             .flatten();
         Self {
             variable: variables.name(var).to_owned(),
@@ -178,6 +191,7 @@ impl Count {
                     .map(|parent| (parent, outcome[parent])),
             ),
             chosen: outcome[var].index(),
+            ruled_out: (all - open).iter().map(name).collect(),
             is_settled: !election.is_open(var),
             challenge: challenge.map(|best| (best.to.index(), best.in_favour, best.against)),
         }
@@ -214,6 +228,12 @@ impl Serialize for Ruling {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("rule", &self.rule)?;
         map.serialize_entry("outcome", &self.outcome)?;
+        if let Some(name) = &self.name {
+            map.serialize_entry("name", name)?;
+        }
+        if !self.also_named.is_empty() {
+            map.serialize_entry("also_named", &self.also_named)?;
+        }
         map.serialize_entry("tied", &self.tied)?;
         map.serialize_entry("proven", &self.proven)?;
         if !self.rivals.is_empty() {
@@ -228,6 +248,9 @@ impl Serialize for Ruling {
         }
         if let Some(fit) = &self.fit {
             map.serialize_entry("fit", fit)?;
+        }
+        if let Some(constraints) = &self.constraints {
+            map.serialize_entry("constraints", constraints)?;
         }
         if let Some(against) = &self.against_decision {
             map.serialize_entry("against_decision", against)?;

@@ -6,14 +6,14 @@ use cpnet_core::Fraction;
 use cpnet_core::prose::{amount, columns, list, percent};
 
 use super::blocks::{Told, given};
-use super::{Count, Rival, Vote};
+use super::{Count, Rival, Spent, Vote};
 use crate::{Block, HeadToHead};
 
 /// The length of a bar that stands for all of the weight.
 const BAR: f64 = 24.0;
 
-/// The most members whose circles are shown.
-const CIRCLES: usize = 10;
+/// The most members whose circles, and the most constraints, that are shown.
+const SHOWN: usize = 10;
 
 /// The decision and the count behind it, or the other rules where they were compared.
 impl fmt::Display for Vote {
@@ -24,7 +24,8 @@ impl fmt::Display for Vote {
         let (decision, rule) = (&self.decision, self.decision.rule);
         write!(
             f,
-            "Decision: {}\nRule:     {rule} ({})\nVoters:   {}",
+            "Decision: {}{}\nRule:     {rule} ({})\nVoters:   {}",
+            self.listed_as().map(|name| name + ": ").unwrap_or_default(),
             self.outcome()
                 .map_or("none".to_owned(), ToString::to_string),
             rule.description(),
@@ -46,6 +47,15 @@ impl fmt::Display for Vote {
         }
         let fit = decision.fit.iter().map(ToString::to_string);
         paragraph(Vec::from_iter(self.remarks(true).into_iter().chain(fit)).join("\n"))?;
+        let sums = decision
+            .constraints
+            .iter()
+            .flat_map(|own| &own.sums)
+            .map(Spent::describe);
+        let forgone = self
+            .forgone()
+            .map(|(sentence, causes)| causes.iter().take(SHOWN).cloned().fold(sentence, indented));
+        paragraph(Vec::from_iter(sums.chain(forgone)).join("\n"))?;
         // Beside the other rules, only the blocks that the remarks point to are shown.
         let is_shown =
             |block: &&Block| self.rules.is_empty() || block.losses > 0 || block.tie.is_some();
@@ -57,10 +67,10 @@ impl fmt::Display for Vote {
             let more = decision
                 .inconsistent
                 .iter()
-                .skip(CIRCLES)
+                .skip(SHOWN)
                 .map(|member| &member.agent);
             let more = (more.len() > 0).then(|| format!("also {}", list(more)));
-            paragraph(circles.take(CIRCLES).chain(more).fold(sentence, indented))?;
+            paragraph(circles.take(SHOWN).chain(more).fold(sentence, indented))?;
         }
         if self.rules.is_empty() {
             return (decision.tallies.iter()).try_for_each(|count| paragraph(self.tally(count)));

@@ -30,6 +30,9 @@ pub struct Vote {
     /// The outcomes that win under some rule, other than the decision.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_winners: Vec<Rival>,
+    /// What the user should hear beside it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Whether some weight is not 1.
     #[serde(skip)]
     pub(super) is_weighted: bool,
@@ -77,6 +80,11 @@ impl Vote {
                 .then(|| election.conflict())
                 .flatten(),
             rules: Vec::new(),
+            notes: Self::ignoring_importance(
+                election,
+                decision.rule != Rule::Majority,
+                &format!("the rule {}", decision.rule),
+            ),
             other_winners: Vec::new(),
             is_weighted: (profile.agents()).any(|agent| *profile.weight(agent) != Fraction::ONE),
         }
@@ -85,6 +93,7 @@ impl Vote {
     /// A decision beside those of the other rules.
     pub fn reviewed(election: &Election, review: &Review) -> Self {
         let mut vote = Self::new(election, &review.decision);
+        vote.notes = Self::ignoring_importance(election, true, "every rule but majority");
         let rival = |rival: &crate::Rival| Rival {
             outcome: election.named(review.decision.rule, &rival.outcome),
             rules: rival.rules.clone(),
@@ -133,7 +142,15 @@ impl Vote {
                 Some(Cow::Owned(Ruling {
                     outcome: Some(winner.clone()),
                     against_decision: self.against(Some(winner)),
-                    ..blank.clone()?
+                    ..match Some(winner) == ruling.outcome.as_ref() {
+                        true => blank.clone()?,
+                        false => Ruling {
+                            name: None,
+                            also_named: Vec::new(),
+                            constraints: None,
+                            ..blank.clone()?
+                        },
+                    }
                 }))
             });
             lines.chain((!splits).then_some(Cow::Borrowed(ruling)))
@@ -146,6 +163,13 @@ impl Vote {
             Other::Refused { .. } => None,
         });
         compared.chain(self.rules.is_empty().then_some(&self.decision))
+    }
+
+    fn ignoring_importance(election: &Election, applies: bool, rules: &str) -> Vec<String> {
+        let note = || {
+            format!("{rules} looks only at rankings, so what outweighs what played no part there")
+        };
+        Vec::from_iter((applies && election.profile.has_importance()).then(note))
     }
 
     fn against(&self, outcome: Option<&Assignment>) -> Option<Against> {

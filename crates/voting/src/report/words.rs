@@ -103,10 +103,51 @@ impl Vote {
         let is_checked = decision.rule == Rule::Majority
             && decision.exhaustive
             && decision.inconsistent.len() + decision.unchecked == 0;
-        (is_checked && decision.beaten_by.is_none()).then_some(match self.settled.iter().len() {
-            0 => "By what the members stated, no majority would rather have any other outcome.",
-            _ => "By what the members stated, and with the settled issues fixed, no majority would rather have any other outcome.",
-        })
+        let sentence = match (&decision.constraints, self.settled.iter().len()) {
+            (None, 0) => {
+                "By what the members stated, no majority would rather have any other outcome."
+            }
+            (None, _) => {
+                "By what the members stated, and with the settled issues fixed, no majority would rather have any other outcome."
+            }
+            (_, 0) => {
+                "By what the members stated, no majority would rather have any other outcome that can be had."
+            }
+            _ => {
+                "By what the members stated, and with the settled issues fixed, no majority would rather have any other outcome that can be had."
+            }
+        };
+        (is_checked && decision.beaten_by.is_none()).then_some(sentence)
+    }
+
+    /// `Park Road`, where the decision is one of some listed alternatives.
+    pub(super) fn listed_as(&self) -> Option<String> {
+        let Ruling {
+            name, also_named, ..
+        } = &self.decision;
+        let alike = (!also_named.is_empty())
+            .then(|| format!(" (or {}, alike in all that was voted on)", list(also_named)));
+        Some(name.clone()? + &alike.unwrap_or_default())
+    }
+
+    /// What the group would have had without the constraints, and those that prevented it.
+    pub(super) fn forgone(&self) -> Option<(String, &[String])> {
+        let constraints = self.decision.constraints.as_ref()?;
+        let free = constraints.unconstrained.as_ref()?;
+        let sentence = match &constraints.prevented_by[..] {
+            _ if Some(free) == self.outcome() => {
+                "The decision would be the same without the constraints.".to_owned()
+            }
+            [] => format!(
+                "Without the constraints the vote would give {}. That can be had, but the constraints change which options meet.",
+                self.changes(free)
+            ),
+            _ => format!(
+                "Without the constraints the vote would give {}. That cannot be had:",
+                self.changes(free)
+            ),
+        };
+        Some((sentence, &constraints.prevented_by))
     }
 
     /// The sentence that introduces the members whose statements run in a circle.
@@ -129,6 +170,10 @@ impl Vote {
         );
         let own = &count.votes[count.chosen].1;
         let at_least = count.votes.iter().filter(|(_, votes)| votes >= own);
+        let spoke = match &count.ruled_out[..] {
+            [] => spoke,
+            values => format!("{spoke} By now the constraints rule out {}.", list(values)),
+        };
         match &count.challenge {
             _ if count.is_settled => format!("{spoke} This issue was settled beforehand."),
             Some((to, in_favour, against)) => format!(

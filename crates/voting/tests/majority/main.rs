@@ -1,7 +1,10 @@
-//! The rule `majority` against its definition, spelled out with no regard for speed.
+//! The rule `majority` against its definition, and what that promises.
+
+mod definition;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cpnet_constraints::Constraints;
 use cpnet_core::rand::RngExt;
 use cpnet_core::rand::seq::SliceRandom;
 use cpnet_core::{
@@ -9,11 +12,13 @@ use cpnet_core::{
     Variable, Variables, rng,
 };
 use cpnet_voting::{Decision, Election, Rule, TieBreak, Ties};
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use proptest::prelude::*;
 use testkit::Family;
 
-fn profiles() -> impl Strategy<Value = Profile> {
+use crate::definition::Definition;
+
+fn families() -> impl Strategy<Value = Family> {
     let cyclic = Family {
         cyclic: true,
         ..Family::BINARY
@@ -41,217 +46,44 @@ fn profiles() -> impl Strategy<Value = Profile> {
             ..cyclic
         },
     ];
-    prop::sample::select(families).prop_flat_map(|family| family.profiles(6))
+    prop::sample::select(families)
 }
 
-/// Profiles, with an issue settled in a third of them.
-fn elections() -> impl Strategy<Value = (Profile, Given)> {
-    (profiles(), 0..3, 0..60usize).prop_map(|(profile, settle, pick)| {
-        let settled = (
-            Var::new(pick % profile.variables().len()),
-            Value::new(pick / 30),
-        );
-        (
-            profile,
-            (settle == 0).then_some(settled).into_iter().collect(),
-        )
+/// Profiles, with importance in half of them.
+fn profiles() -> impl Strategy<Value = Profile> {
+    (families(), Just(false)).prop_flat_map(|(family, importance)| {
+        Family {
+            importance,
+            ..family
+        }
+        .profiles(6)
     })
+}
+
+/// Profiles, with an issue settled in a third of them, and in half with constraints that can be met.
+fn elections() -> impl Strategy<Value = (Profile, Given, Constraints)> {
+    (profiles(), 0..3, 0..60usize, any::<Option<u64>>()).prop_map(
+        |(profile, settle, pick, seed)| {
+            let variables = profile.variables();
+            let settled = (Var::new(pick % variables.len()), Value::new(pick / 30));
+            let given: Given = (settle == 0).then_some(settled).into_iter().collect();
+            let constraints = seed.map(|seed| testkit::random_constraints(variables, seed));
+            let constraints = constraints
+                .filter(|drawn| !Definition::new(&profile, &given, drawn).feasible.is_empty());
+            let constraints = constraints.unwrap_or_else(|| Constraints::none(variables));
+            (profile, given, constraints)
+        },
+    )
+}
+
+fn election<'a>(profile: &'a Profile, given: &Given, constraints: &Constraints) -> Election<'a> {
+    let election = Election::new(profile).with_given(given.clone()).unwrap();
+    election.with_constraints(constraints.clone()).unwrap()
 }
 
 fn decide(profile: &Profile, given: &Given) -> Decision {
     let election = Election::new(profile).with_given(given.clone()).unwrap();
     election.decide(Rule::Majority).unwrap()
-}
-
-struct Definition<'a> {
-    profile: &'a Profile,
-    given: &'a Given,
-}
-
-/// For each option, those that improving flips inside the block lead to.
-type Reach = BTreeMap<Outcome, BTreeSet<Outcome>>;
-
-impl Definition<'_> {
-    fn allowed(&self) -> impl Iterator<Item = Outcome> {
-        let keeps = |outcome: &Outcome| self.given.iter().all(|(var, value)| outcome[var] == value);
-        self.profile.variables().outcomes().filter(keeps)
-    }
-
-    fn values(&self, var: Var) -> impl Iterator<Item = Value> + Clone + use<> {
-        Value::range(self.profile.variables().size(var))
-    }
-
-    fn above(
-        &self,
-        agent: Agent,
-        var: Var,
-        at: &Outcome,
-        [a, b]: [Value; 2],
-        completed: bool,
-    ) -> bool {
-        let row = self.profile.table(agent, var).at(at);
-        let mentions = |v| {
-            self.values(var)
-                .any(|w| row.prefers(v, w) || row.prefers(w, v))
-        };
-        row.prefers(a, b) || (completed && mentions(a) && !mentions(b))
-    }
-
-    /// The blocks, each after those that lead to it.
-    fn blocks(&self) -> Vec<Vec<Var>> {
-        let open = self
-            .profile
-            .variables()
-            .vars()
-            .filter(|&var| self.given.get(var).is_none());
-        let changes = |parent, child| {
-            iproduct!(self.allowed(), self.profile.agents(), self.values(parent)).any(
-                |(at, agent, value)| {
-                    let table = self.profile.table(agent, child);
-                    table.at(&at) != table.at(&at.with(parent, value))
-                },
-            )
-        };
-        let pairs = iproduct!(open.clone(), open.clone());
-        let mut leads: BTreeSet<_> = pairs.filter(|&(a, b)| a == b || changes(a, b)).collect();
-        for (via, a, b) in iproduct!(open.clone(), open.clone(), open.clone()) {
-            if leads.contains(&(a, via)) && leads.contains(&(via, b)) {
-                leads.insert((a, b));
-            }
-        }
-        let together = |a, b| leads.contains(&(a, b)) && leads.contains(&(b, a));
-        let blocks = open
-            .clone()
-            .map(|a| open.clone().filter(|&b| together(a, b)).collect_vec());
-        let ancestors = |block: &Vec<Var>| leads.iter().filter(|pair| pair.1 == block[0]).count();
-        blocks.unique().sorted_by_key(ancestors).collect()
-    }
-
-    fn options(&self, block: &[Var], at: &Outcome) -> Vec<Outcome> {
-        let fits = |option: &Outcome| option.differences(at).all(|var| block.contains(&var));
-        self.allowed().filter(fits).collect()
-    }
-
-    fn reach(&self, agent: Agent, block: &[Var], options: &[Outcome], completed: bool) -> Reach {
-        let from = |start: &Outcome| {
-            let (mut seen, mut open) = (BTreeSet::new(), vec![start.clone()]);
-            while let Some(at) = open.pop() {
-                for &var in block {
-                    let better = self
-                        .values(var)
-                        .filter(|&to| self.above(agent, var, &at, [to, at[var]], completed));
-                    open.extend(
-                        better
-                            .map(|to| at.with(var, to))
-                            .filter(|next| seen.insert(next.clone())),
-                    );
-                }
-            }
-            seen.remove(start);
-            (start.clone(), seen)
-        };
-        options.iter().map(from).collect()
-    }
-
-    /// For each pair, the weight that prefers the first, and that which does by its statements.
-    fn votes(&self, block: &[Var], options: &[Outcome]) -> Vec<Vec<[Fraction; 2]>> {
-        let mut votes = vec![vec![[Fraction::ZERO, Fraction::ZERO]; options.len()]; options.len()];
-        for agent in self.profile.agents() {
-            let [stated, completed] =
-                [false, true].map(|kind| self.reach(agent, block, options, kind));
-            let states = |a: &Outcome, b: &Outcome| stated[b].contains(a) && !stated[a].contains(b);
-            let generous = |a: &Outcome, b: &Outcome| {
-                let ordered = |var: Var| {
-                    iproduct!([a, b], [[a[var], b[var]], [b[var], a[var]]])
-                        .any(|(at, pair)| self.above(agent, var, at, pair, true))
-                };
-                let moved = b
-                    .iter()
-                    .map(|(var, own)| if ordered(var) { own } else { a[var] });
-                completed[&moved.collect()].contains(a)
-            };
-            for ((i, a), (j, b)) in
-                iproduct!(options.iter().enumerate(), options.iter().enumerate())
-            {
-                let prefers = states(a, b) || (!states(b, a) && generous(a, b) && !generous(b, a));
-                for (sum, counts) in votes[i][j].iter_mut().zip([prefers, states(a, b)]) {
-                    *sum += self.profile.weight(agent) * Fraction::from(u64::from(counts));
-                }
-            }
-        }
-        votes
-    }
-
-    fn total_margin(&self, block: &[Var], option: &Outcome) -> Fraction {
-        let mut sum = Fraction::ZERO;
-        for (agent, &var) in iproduct!(self.profile.agents(), block) {
-            let part =
-                self.profile.weight(agent) / Fraction::from(self.values(var).count() as u64 - 1);
-            for other in self.values(var) {
-                if self.above(agent, var, option, [option[var], other], true) {
-                    sum += &part;
-                } else if self.above(agent, var, option, [other, option[var]], true) {
-                    sum -= &part;
-                }
-            }
-        }
-        sum
-    }
-
-    fn level(&self, block: &[Var], at: &Outcome) -> Vec<Outcome> {
-        let options = self.options(block, at);
-        let (votes, all) = (self.votes(block, &options), || 0..options.len());
-        // Tenths are exact here.
-        let tenths = |a: usize, b: usize| (votes[a][b][0].to_f64() * 10.0).round() as u32;
-        let link = |a, b| {
-            if tenths(a, b) > tenths(b, a) {
-                tenths(a, b)
-            } else {
-                0
-            }
-        };
-        let mut paths = all()
-            .map(|a| all().map(|b| link(a, b)).collect_vec())
-            .collect_vec();
-        for (via, a, b) in iproduct!(all(), all(), all()) {
-            paths[a][b] = paths[a][b].max(paths[a][via].min(paths[via][b]));
-        }
-        let winners = all().filter(|&a| all().all(|b| paths[a][b] >= paths[b][a]));
-        let left =
-            winners.filter(|&a| all().all(|b| votes[b][a][1] != *self.profile.total_weight()));
-        left.map(|a| options[a].clone())
-            .max_set_by_key(|option| self.total_margin(block, option))
-    }
-
-    /// The winner under the tie rule, whether it is tied, and the greatest majority against it.
-    fn decide(&self) -> (Outcome, bool, Option<Fraction>) {
-        let (mut winner, mut tied) = (self.allowed().next().unwrap(), false);
-        for block in self.blocks() {
-            let level = self.level(&block, &winner);
-            tied |= level.len() > 1;
-            // The names are in declared order.
-            winner = level.into_iter().min().unwrap();
-        }
-        let shares = self
-            .blocks()
-            .into_iter()
-            .flat_map(|block| self.shares_against(&block, &winner));
-        let majority = shares
-            .map(|(_, share)| share)
-            .max()
-            .filter(|share| *share > Fraction::new(1, 2));
-        (winner, tied, majority)
-    }
-
-    fn shares_against(&self, block: &[Var], winner: &Outcome) -> Vec<(Outcome, Fraction)> {
-        let options = self.options(block, winner);
-        let at = options.iter().position(|option| option == winner).unwrap();
-        let votes = self.votes(block, &options);
-        let shares = votes
-            .iter()
-            .map(|row| &row[at][0] / self.profile.total_weight());
-        options.iter().cloned().zip(shares).collect()
-    }
 }
 
 /// The profile with its issues and values in another order and under other names, and the way
@@ -334,11 +166,16 @@ fn consistent(profile: &Profile) -> Option<Profile> {
 }
 
 proptest! {
-    #![proptest_config(testkit::config(300))]
+    #![proptest_config(testkit::config(400))]
 
     #[test]
-    fn the_rule_is_its_definition((profile, given) in elections()) {
-        let (decision, definition) = (decide(&profile, &given), Definition { profile: &profile, given: &given });
+    fn the_rule_is_its_definition((profile, given, constraints) in elections()) {
+        let (election, definition) = (election(&profile, &given, &constraints), Definition::new(&profile, &given, &constraints));
+        let decision = election.decide(Rule::Majority).unwrap();
+        if decision.blocks.iter().all(|block| block.constrained) {
+            // A query for each pair must give what the bits for all pairs give.
+            prop_assert_eq!(&election.with_most_combinations(0).decide(Rule::Majority).unwrap().winners, &decision.winners);
+        }
         let (winner, tied, majority) = definition.decide();
         prop_assert_eq!((decision.winner(), decision.is_tied()), (Some(&winner), tied));
         prop_assert!(decision.proven && decision.is_exhaustive());
@@ -357,14 +194,14 @@ proptest! {
     }
 
     #[test]
-    fn the_votes_among_candidates_are_those_of_the_definition((profile, given) in elections()) {
-        let election = Election::new(&profile).with_given(given.clone()).unwrap().with_most_combinations(0);
-        let (decision, definition) = (election.decide(Rule::Majority).unwrap(), Definition { profile: &profile, given: &given });
+    fn the_votes_among_candidates_are_those_of_the_definition((profile, given, constraints) in elections()) {
+        let election = election(&profile, &given, &constraints).with_most_combinations(0);
+        let (decision, definition) = (election.decide(Rule::Majority).unwrap(), Definition::new(&profile, &given, &constraints));
         let winner = decision.winner().unwrap();
         prop_assert!(decision.proven);
         for block in &decision.blocks {
             let issues = block.choice.values().iter().map(|pair| pair.0).collect_vec();
-            prop_assert_eq!(block.exhaustive, issues.len() == 1);
+            prop_assert_eq!(block.exhaustive, issues.len() == 1 || block.constrained);
             let shares = definition.shares_against(&issues, winner);
             for contest in &block.rivals {
                 let rival = contest.second.values().iter().fold(winner.clone(), |at, &(var, value)| at.with(var, value));
@@ -374,21 +211,23 @@ proptest! {
     }
 
     #[test]
-    fn no_outcome_is_better_for_everybody_and_a_majority_for_one_is_reported(profile in profiles().prop_filter_map("inconsistent", |all| consistent(&all))) {
-        let decision = decide(&profile, &Given::none());
+    fn no_outcome_is_better_for_everybody_and_a_majority_for_one_is_reported((profile, _, constraints) in elections()) {
+        let Some(profile) = consistent(&profile) else { return Ok(()) };
+        let (decision, feasible) = (election(&profile, &Given::none(), &constraints).decide(Rule::Majority).unwrap(), testkit::feasible_outcomes(&constraints));
         let mut weights = BTreeMap::<Outcome, Fraction>::new();
         for agent in profile.agents() {
             for better in testkit::reachable(&profile.net(agent), decision.winner().unwrap()) {
                 *weights.entry(better).or_default() += profile.weight(agent);
             }
         }
+        weights.retain(|better, _| feasible.contains(better));
         let share = weights.into_values().max().unwrap_or_default() / profile.total_weight();
         prop_assert!(share < Fraction::ONE);
         prop_assert!(share <= Fraction::new(1, 2) || decision.beaten_by.is_some());
     }
 
     #[test]
-    fn renaming_changes_nothing_but_ties(profile in profiles(), seed: u64) {
+    fn renaming_changes_nothing_but_ties(profile in families().prop_flat_map(|family| family.profiles(6)), seed: u64) {
         let (other, translate) = renamed(&profile, seed);
         let [before, after] = [&profile, &other].map(|profile| decide(profile, &Given::none()));
         prop_assert_eq!(before.winners.len(), after.winners.len());
@@ -441,11 +280,8 @@ fn wide_blocks_are_counted_as_the_definition_says() {
             .any(|block| block.options > 128)
     });
     for profile in wide.take(3) {
-        let (winner, tied, majority) = Definition {
-            profile: &profile,
-            given: &given,
-        }
-        .decide();
+        let (winner, tied, majority) =
+            Definition::new(&profile, &given, &Constraints::none(profile.variables())).decide();
         let decision = decide(&profile, &given);
         assert_eq!(
             (decision.winner(), decision.is_tied()),
@@ -512,5 +348,54 @@ fn there_is_a_decision_even_when_the_budget_runs_out() {
             (decision.winner(), decision.proven),
             (Some(&testkit::bits("11")), false)
         );
+    }
+}
+
+/// Every project has a majority, so none that still fits may be left out.
+#[test]
+fn a_large_budget_is_kept_and_used() {
+    for seed in 0..4 {
+        let rng = &mut rng(seed, 0);
+        let variables = Variables::numbered([2; 24]).unwrap();
+        let costs = variables
+            .vars()
+            .map(|_| rng.random_range(1..10usize))
+            .collect_vec();
+        let backers = variables
+            .vars()
+            .map(|_| rng.random_range(5..=9))
+            .collect_vec();
+        let net = |member| {
+            let wish = |&backers: &usize| {
+                Cpt::unconditional(Order::binary(Value::new(usize::from(
+                    (member + backers) % 9 < backers,
+                ))))
+            };
+            CpNet::new(variables.clone(), backers.iter().map(wish).collect()).unwrap()
+        };
+        let (profile, limit) = (
+            Profile::from_nets((0..9).map(net)).unwrap(),
+            costs.iter().sum::<usize>() / 3,
+        );
+        let budget = variables
+            .vars()
+            .fold(Constraints::builder(&variables), |budget, var| {
+                budget.cost([(variables.name(var), "1")], costs[var.index()])
+            });
+        let decision = election(
+            &profile,
+            &Given::none(),
+            &budget.limit(limit).build().unwrap(),
+        )
+        .decide(Rule::Majority)
+        .unwrap();
+        assert!(decision.proven && !decision.is_exhaustive());
+
+        let (funded, left_out): (Vec<_>, Vec<_>) =
+            (decision.winners[0].values().iter().zip(&costs))
+                .partition(|(value, _)| value.index() == 1);
+        let spent: usize = funded.into_iter().map(|(_, cost)| cost).sum();
+        assert!(spent <= limit && left_out.iter().all(|(_, cost)| spent + *cost > limit));
+        assert_eq!((decision.blocks[0].losses, &decision.beaten_by), (0, &None));
     }
 }
