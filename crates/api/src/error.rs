@@ -204,8 +204,8 @@ kinds! {
     }
     cpnet_generate::Error {
         Self::Model(cause) => cause.kind(),
-        Self::OneOutcome | Self::NoPreference => ErrorKind::Inapplicable,
-        Self::NoVariables | Self::Values(_) | Self::TooManyEdges { .. } => ErrorKind::Invalid,
+        Self::OneOutcome | Self::NoPreference | Self::ImportanceInPcpNet => ErrorKind::Inapplicable,
+        Self::NoVariables | Self::Values(_) | Self::TooManyEdges { .. } | Self::TooManyArcs { .. } => ErrorKind::Invalid,
         _ => ErrorKind::Limit,
     }
     cpnet_formats::DrawError {

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use cpnet_core::{DEFAULT_SEED, UBig, rng};
-use cpnet_generate::{Generator, Spec, count_nets, query, random_pair};
+use cpnet_generate::{Arcs, Generator, Spec, count_nets, query, random_pair};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,18 @@ pub struct GenerateRequest {
     )]
     #[serde(default)]
     pub edges: Option<usize>,
+    /// Draw this many pairs of variables in which one outweighs the other
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A"))]
+    #[serde(default)]
+    pub importance: Option<usize>,
+    /// Give each of those pairs a condition
+    #[cfg_attr(feature = "clap", arg(long, requires = "importance"))]
+    #[serde(default)]
+    pub conditional: bool,
+    /// Let each variable outweigh all later ones
+    #[cfg_attr(feature = "clap", arg(long, conflicts_with = "importance"))]
+    #[serde(default)]
+    pub lexicographic: bool,
     /// The seed of the random numbers
     #[cfg_attr(feature = "clap", arg(long, default_value_t = DEFAULT_SEED))]
     #[serde(default)]
@@ -157,6 +169,9 @@ impl GenerateRequest {
             size,
             shape: Shape::default(),
             edges: None,
+            importance: None,
+            conditional: false,
+            lexicographic: false,
             seed: DEFAULT_SEED,
         }
     }
@@ -176,13 +191,25 @@ impl GenerateRequest {
             Shape::Exact => Graph::Exact,
             Shape::Chain => Graph::Window(max_parents),
         });
+        let arcs = match (self.importance, self.conditional, self.lexicographic) {
+            (None, false, false) => Arcs::None,
+            (None, false, true) => Arcs::Lexicographic,
+            (Some(count), false, false) => Arcs::Plain(count),
+            (Some(count), true, false) => Arcs::Conditional(count),
+            _ => {
+                let message =
+                    "`conditional` needs `importance`, and `lexicographic` goes with neither";
+                return Err(Error::new(ErrorKind::Usage, message));
+            }
+        };
         Ok(Models {
             generator: Generator::new(Spec {
                 variables,
                 max_parents,
                 values,
                 shape,
-            })?,
+            })?
+            .with_importance(arcs)?,
             kind,
             seed: self.seed,
         })

@@ -28,6 +28,17 @@ pub enum Error {
         /// The most that fit.
         room: usize,
     },
+    /// The variables have no room for that many arcs of importance.
+    #[error("{asked} arcs of importance are too many: these variables leave room for {room}")]
+    TooManyArcs {
+        /// The arcs that were asked for.
+        asked: usize,
+        /// The most that fit.
+        room: usize,
+    },
+    /// Importance was asked for in a PCP-net.
+    #[error("a PCP-net cannot hold importance")]
+    ImportanceInPcpNet,
     /// A uniform draw has more variables than [`MAX_UNIFORM_VARIABLES`].
     #[error(
         "uniform nets are limited to {MAX_UNIFORM_VARIABLES} variables; the other shapes go further"

@@ -9,7 +9,7 @@ use crate::polytree::polytree;
 use crate::rows::{orders_in_a_row, random_distribution, random_order};
 use crate::shape::Dag;
 use crate::uniform::UniformGraphs;
-use crate::{Error, Shape};
+use crate::{Arcs, Error, Shape};
 
 /// The size and family of the models to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +64,7 @@ pub struct Generator {
     spec: Spec,
     variables: Variables,
     uniform: Option<UniformGraphs>,
+    arcs: Arcs,
 }
 
 impl Generator {
@@ -78,7 +79,14 @@ impl Generator {
             spec,
             variables,
             uniform,
+            arcs: Arcs::None,
         })
+    }
+
+    /// The same generator, whose nets and agents also have this importance.
+    pub fn with_importance(self, arcs: Arcs) -> Result<Self, Error> {
+        arcs.check(self.spec.variables)?;
+        Ok(Self { arcs, ..self })
     }
 
     /// The variables of every model that it draws.
@@ -88,13 +96,17 @@ impl Generator {
 
     /// A CP-net.
     pub fn net(&self, rng: &mut impl Rng) -> Result<CpNet, Error> {
-        self.fill(self.parents(self.dag(rng).labelled())?, rng)
+        let net = self.fill(self.parents(self.dag(rng).labelled())?, rng)?;
+        self.weigh(net, None, rng)
     }
 
     /// A PCP-net (Cornelio et al., 2015, Section 4.1). Each row's probabilities are drawn evenly
     /// among the positive millionths that add up to 1. From five values up, a row gives them to 24
     /// random orders and none to the rest.
     pub fn pcp_net(&self, rng: &mut impl Rng) -> Result<PcpNet, Error> {
+        if self.arcs != Arcs::None {
+            return Err(Error::ImportanceInPcpNet);
+        }
         let (graph, values) = (self.parents(self.dag(rng).labelled())?, self.spec.values);
         self.check_rows(
             graph.iter().map(Parents::row_count).sum::<usize>() * (orders_in_a_row(values) - 1),
@@ -108,8 +120,10 @@ impl Generator {
     /// An O-legal profile of agents `a0`, `a1`, … with weight 1 (Cornelio et al., 2015,
     /// Section 4.1). Each has a graph of its own, laid along the declared order.
     pub fn profile(&self, agents: usize, rng: &mut impl Rng) -> Result<Profile, Error> {
+        let declared = Vec::from_iter(self.variables.vars());
         self.gather(agents, || {
-            self.fill(self.parents(self.dag(rng).parents)?, rng)
+            let net = self.fill(self.parents(self.dag(rng).parents)?, rng)?;
+            self.weigh(net, Some(&declared), rng)
         })
     }
 
@@ -120,7 +134,9 @@ impl Generator {
         rng: &mut impl Rng,
     ) -> Result<Profile, Error> {
         let graph = self.parents(self.dag(rng).labelled())?;
-        self.gather(agents, || self.fill(graph.clone(), rng))
+        self.gather(agents, || {
+            self.weigh(self.fill(graph.clone(), rng)?, None, rng)
+        })
     }
 
     fn dag(&self, rng: &mut impl Rng) -> Dag {
@@ -159,6 +175,16 @@ impl Generator {
         Ok(CpNet::new(self.variables.clone(), tables.collect())?)
     }
 
+    /// Adds the importance along an order, or else along that of the net's graph.
+    fn weigh(&self, net: CpNet, order: Option<&[Var]>, rng: &mut impl Rng) -> Result<CpNet, Error> {
+        if self.arcs == Arcs::None {
+            return Ok(net);
+        }
+        let order = order.map_or_else(|| net.graph().order(), Ok);
+        self.arcs
+            .add(&net, order.map_err(cpnet_core::Error::from)?, rng)
+    }
+
     fn table(&self, parents: Parents, rng: &mut impl Rng) -> Cpt {
         let mut table = Cpt::from_fn(parents, |_| random_order(self.spec.values, rng));
         // At least half of all tables depend on every parent, so this ends quickly.
@@ -188,6 +214,9 @@ impl Generator {
         mut draw: impl FnMut() -> Result<CpNet, Error>,
     ) -> Result<Profile, Error> {
         self.check_rows(agents.saturating_mul(self.spec.variables))?;
+        if agents.saturating_mul(self.arcs.count(self.spec.variables)) > MAX_MODEL_ROWS {
+            return Err(Error::TooManyRows(MAX_MODEL_ROWS));
+        }
         let mut builder = Profile::builder(self.variables.clone());
         let mut rows = 0;
         for agent in 0..agents {

@@ -24,6 +24,7 @@
 
 mod error;
 mod generator;
+mod importance;
 mod polytree;
 mod queries;
 mod rows;
@@ -33,6 +34,7 @@ mod uniform;
 pub use dashu_int::UBig;
 pub use error::Error;
 pub use generator::{Generator, Spec};
+pub use importance::Arcs;
 pub use queries::{QueryKind, planted_query, query, random_pair};
 pub use shape::Shape;
 pub use uniform::{MAX_UNIFORM_VARIABLES, count_nets};

@@ -1,8 +1,9 @@
 //! Random dominance queries.
 
-use cpnet_core::{CpNet, Outcome, Pair, Value, ValueSet, Var, Variables, random_outcome};
+use cpnet_core::{CpNet, Flip, Outcome, Pair, Value, ValueSet, Var, Variables, random_outcome};
 use rand::seq::IteratorRandom;
 use rand::{Rng, RngExt};
+use smallvec::{SmallVec, smallvec};
 
 use crate::Error;
 
@@ -49,7 +50,7 @@ pub fn random_pair(variables: &Variables, rng: &mut impl Rng) -> Result<Pair, Er
     }
 }
 
-/// A true query: the ends of a random walk of this many improving flips, and at least one. The
+/// A true query: the ends of a random walk of this many improving steps, and at least one. The
 /// walk stops early at an outcome that cannot be improved.
 pub fn planted_query(net: &CpNet, flips: usize, rng: &mut impl Rng) -> Result<Pair, Error> {
     let worse = improvable_outcome(net, rng)?;
@@ -59,8 +60,10 @@ pub fn planted_query(net: &CpNet, flips: usize, rng: &mut impl Rng) -> Result<Pa
         .last();
     let mut better = walk.at;
     // In an inconsistent net the walk can come back to its start.
-    if let Some((var, previous)) = last.filter(|_| better == worse) {
-        better[var] = previous;
+    if let Some(changes) = last.filter(|_| better == worse) {
+        changes
+            .into_iter()
+            .for_each(|(var, previous)| better[var] = previous);
     }
     Ok(Pair { better, worse })
 }
@@ -137,8 +140,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Improves a random variable, and returns it with the value that it had.
-    fn step(&mut self, rng: &mut impl Rng) -> Option<(Var, Value)> {
+    /// Improves a random variable, and draws anew those that it outweighs by a random rule. Returns
+    /// them all with the values that they had.
+    fn step(&mut self, rng: &mut impl Rng) -> Option<SmallVec<[(Var, Value); 1]>> {
         while !self.candidates.is_empty() {
             let index = rng.random_range(0..self.candidates.len());
             let var = self.candidates[index];
@@ -146,15 +150,29 @@ impl<'a> Walk<'a> {
                 self.net.table(var).at(&self.at).better_than(self.at[var]),
                 rng,
             ) {
-                for child in self.net.graph().children(var) {
-                    if !std::mem::replace(&mut self.is_candidate[child.index()], true) {
-                        self.candidates.push(child);
-                    }
+                let rules = self.net.importance_of(var).iter();
+                let rule = rules
+                    .filter(|rule| rule.covers(&self.at, Flip { var, to }))
+                    .choose(rng);
+                let mut changes = smallvec![self.set(var, to)];
+                for &lesser in rule.map_or(&[][..], |rule| rule.outweighs()) {
+                    let size = self.net.variables().size(lesser);
+                    changes.push(self.set(lesser, Value::new(rng.random_range(0..size))));
                 }
-                return Some((var, std::mem::replace(&mut self.at[var], to)));
+                return Some(changes);
             }
             self.is_candidate[self.candidates.swap_remove(index).index()] = false;
         }
         None
+    }
+
+    /// Changes a variable, and returns it with the value that it had.
+    fn set(&mut self, var: Var, to: Value) -> (Var, Value) {
+        for touched in self.net.graph().children(var).chain([var]) {
+            if !std::mem::replace(&mut self.is_candidate[touched.index()], true) {
+                self.candidates.push(touched);
+            }
+        }
+        (var, std::mem::replace(&mut self.at[var], to))
     }
 }

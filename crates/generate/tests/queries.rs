@@ -9,7 +9,7 @@ proptest! {
     #![proptest_config(testkit::config(400))]
 
     #[test]
-    fn planted_queries_are_true(net in Family::ANY.nets(), seed: u64) {
+    fn planted_queries_are_true(net in Family::ANY.nets().boxed().prop_union(Family::ANY.with_importance().nets().boxed()), seed: u64) {
         let silent = net.tables().iter().flat_map(|table| table.rows()).all(|order| order.is_empty());
         match query(&net, QueryKind::Planted, &mut rng(seed, 0)) {
             Ok(pair) => prop_assert!(testkit::dominates(&net, &pair.better, &pair.worse)),

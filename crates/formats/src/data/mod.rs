@@ -27,6 +27,7 @@ pub enum Observations {
 
 /// Who made each observation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Agents {
     /// The agents' names, in order of appearance.
     pub names: Vec<String>,
@@ -36,6 +37,7 @@ pub struct Agents {
 
 /// A file of observations.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Dataset {
     /// The variables of the outcomes.
     pub variables: Variables,

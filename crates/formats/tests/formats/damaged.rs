@@ -6,7 +6,14 @@ use proptest::sample::{Index, select};
 
 use crate::{File, testdata};
 
-const SAMPLES: [&str; 16] = [
+const SAMPLES: [&str; 23] = [
+    "v2/cp-net.csv",
+    "v2/cp-net.ron",
+    "v2/cp-net.xml",
+    "v2/pcp-net.csv",
+    "v2/pcp-net.json",
+    "v2/profile.csv",
+    "v2/profile.json",
     "voting/mascot.toi",
     "retreat.csv",
     "guests.csv",
@@ -25,7 +32,12 @@ const SAMPLES: [&str; 16] = [
     "pairs.dat",
 ];
 
-const SPLINTERS: [&[u8]; 19] = [
+const SPLINTERS: [&[u8]; 24] = [
+    b" or ",
+    b"not ",
+    b"!",
+    b"~",
+    b"[",
     b"{",
     b"}",
     b"#",
@@ -48,7 +60,7 @@ const SPLINTERS: [&[u8]; 19] = [
 ];
 
 proptest! {
-    #![proptest_config(testkit::config(1500))]
+    #![proptest_config(testkit::config(2500))]
 
     #[test]
     fn no_damage_panics(

@@ -64,3 +64,33 @@ fn a_flip_sequence_is_marked_among_the_outcomes() {
     let wrong = Picture::of_outcomes(&outing(), Some((&bits("01"), &flips)));
     assert_eq!(wrong.unwrap_err(), DrawError::NotImproving);
 }
+
+#[test]
+fn importance_is_dashed() {
+    let net = cpnet_core::CpNet::builder()
+        .variable("rent", ["low", "high"])
+        .variable("garden", ["yes", "no"])
+        .prefer("garden", ["yes"])
+        .state(
+            cpnet_core::Statement::about("rent")
+                .prefer(["low"])
+                .outweighs(["garden"]),
+        );
+    let net = net.build().unwrap();
+    let dashed = |picture: Picture| {
+        let dot = picture.dot();
+        let arrows = dot.lines().filter(|line| line.contains("style=dashed"));
+        let arrows = Vec::from_iter(arrows.map(|line| line.trim()[..8].to_owned()));
+        assert_eq!(
+            picture.svg().unwrap().matches("stroke-dasharray").count(),
+            arrows.len()
+        );
+        arrows
+    };
+    // Only from high with a garden to low without one do the flips not lead already.
+    assert_eq!(
+        dashed(Picture::of_outcomes(&net, None).unwrap()),
+        ["n2 -> n1"]
+    );
+    assert_eq!(dashed(Picture::of(&net.into())), ["n0 -> n1"]);
+}
