@@ -38,7 +38,7 @@ impl Model {
             _ => return Err(Error::new(ErrorKind::Usage, "--flips takes two outcomes")),
         };
         match solver.answer(&pair.better, &pair.worse)? {
-            Answer::Yes(flips) => Ok(Picture::of_outcomes(
+            Answer::Yes(flips) => Ok(Picture::of_steps(
                 solver.net(),
                 Some((&pair.worse, &flips)),
             )?),

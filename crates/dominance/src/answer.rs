@@ -1,7 +1,7 @@
 //! What a query gives.
 
 use cpnet_core::prose::{join, list};
-use cpnet_core::{Exhausted, Flip, Value, ValueSet, Var, Variables};
+use cpnet_core::{Exhausted, Step, Value, ValueSet, Var, Variables};
 
 /// Whether one outcome dominates another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,9 +17,9 @@ pub enum Verdict {
 /// A [`Verdict`] with its evidence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
-    /// These flips improve the worse outcome into the better. They have been checked, and no
-    /// variable could do with fewer while the others keep theirs.
-    Yes(Vec<Flip>),
+    /// These steps improve the worse outcome into the better. They have been checked. Without
+    /// importance each is a bare flip, and no variable could do with fewer while the others keep theirs.
+    Yes(Vec<Step>),
     /// No flips do, for this reason.
     No(Reason),
     /// The budget ran out. This is not a no.
@@ -65,6 +65,7 @@ pub enum Reason {
         obstacle: Obstacle,
     },
     /// These variables and their ancestors cannot all end on their values in the better outcome.
+    /// Ancestors are those of [`CpNet::importance_graph`](cpnet_core::CpNet::importance_graph).
     Conflict(Vec<Var>),
 }
 
@@ -78,6 +79,42 @@ pub enum Obstacle {
     Parents(Vec<(Var, ValueSet)>),
     /// These parents cannot take the values that it needs in the order in which it needs them.
     Timing(Vec<Var>),
+    /// Its own flips cannot take it there, and no more important variable can take it along.
+    Outweighed {
+        /// The variables that outweigh it under some condition.
+        by: Vec<Var>,
+        /// What keeps its own flips from getting there.
+        own: Box<Obstacle>,
+    },
+}
+
+impl Obstacle {
+    fn describe(&self, variables: &Variables) -> String {
+        let name = |&var: &Var| format!("`{}`", variables.name(var));
+        match self {
+            Self::Table => "no statements lead there".to_owned(),
+            Self::Parents(parents) => {
+                let held = parents.iter().map(|(parent, values)| {
+                    let value = |held| format!("`{}`", variables.value_name(*parent, held));
+                    format!(
+                        "{} can only be {}",
+                        name(parent),
+                        join(values.iter().map(value), "or")
+                    )
+                });
+                format!("on the way {}", join(held, "and"))
+            }
+            Self::Timing(parents) => format!(
+                "{} cannot change in the order that this needs",
+                join(parents.iter().map(name), "and")
+            ),
+            Self::Outweighed { by, own } => format!(
+                "{}, and {} no improvement on the way that outweighs it",
+                own.describe(variables),
+                list(by.iter().map(name)) + if by.len() == 1 { " makes" } else { " make" },
+            ),
+        }
+    }
 }
 
 impl Reason {
@@ -93,22 +130,7 @@ impl Reason {
                 to,
                 obstacle,
             } => {
-                let cause = match obstacle {
-                    Obstacle::Table => "no statements lead there".to_owned(),
-                    Obstacle::Parents(parents) => {
-                        let held = parents.iter().map(|(parent, values)| {
-                            let values = join(values.iter().map(|held| value(*parent, held)), "or");
-                            format!("{} can only be {values}", name(parent))
-                        });
-                        format!("on the way {}", join(held, "and"))
-                    }
-                    Obstacle::Timing(parents) => {
-                        format!(
-                            "{} cannot change in the order that this needs",
-                            join(parents.iter().map(name), "and")
-                        )
-                    }
-                };
+                let cause = obstacle.describe(variables);
                 format!(
                     "{} cannot improve from {} to {}, because {cause}",
                     name(var),

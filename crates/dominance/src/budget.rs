@@ -10,6 +10,15 @@ pub(crate) fn capped(budget: Budget, steps: u64) -> Budget {
     }
 }
 
+/// A meter for work that is known to be small, or has been paid for.
+pub(crate) fn boundless() -> Meter {
+    let budget = Budget {
+        memory: usize::MAX,
+        ..Budget::UNLIMITED
+    };
+    budget.start()
+}
+
 /// A share of a budget's time and steps.
 pub(crate) fn scaled(budget: Budget, share: f64) -> Budget {
     Budget {

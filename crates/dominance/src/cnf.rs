@@ -132,46 +132,6 @@ impl Cnf {
         let value = |member: &Member| self.read_value(&outcome[member.facts()]);
         part.members.iter().map(value).collect()
     }
-
-    /// Says that `next` follows from `now` by a *sweep*, in which each variable in turn may flip.
-    pub fn sweep(
-        &mut self,
-        part: &Part,
-        now: &[Lit],
-        next: &[Lit],
-        meter: &mut Meter,
-    ) -> Result<(), Exhausted> {
-        for member in &part.members {
-            for from in member.domain() {
-                meter.spend(STEPS_PER_CLAUSE * member.rows.len() as u64)?;
-                let ends = |row| member.moves(row, from) | ValueSet::single(from);
-                cover(part, member, ends, |context, ends| {
-                    self.add(flip_clause(member, context, from, ends, [now, next]));
-                });
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The clause that, where these facts about its parents hold, a sweep takes `member` from one value
-/// to one of `ends`. Parents that come before it have already had their turn.
-pub(crate) fn flip_clause(
-    member: &Member,
-    context: &[usize],
-    from: Value,
-    ends: ValueSet,
-    [now, next]: [&[Lit]; 2],
-) -> impl Iterator<Item = Lit> {
-    let seen = move |&fact: &usize| {
-        if fact < member.facts().start {
-            next[fact]
-        } else {
-            now[fact]
-        }
-    };
-    let conditions = context.iter().map(seen).chain([now[member.fact(from)]]);
-    (conditions.map(|holds| !holds)).chain(ends.iter().map(move |to| next[member.fact(to)]))
 }
 
 /// States a function `allowed` of `member`'s rows as few rules "these facts about the parents allow

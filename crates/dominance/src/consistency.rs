@@ -1,18 +1,23 @@
 //! Whether some outcome can be improved into itself.
 
 use cpnet_core::{
-    Agent, Budget, CpNet, Exhausted, Flip, Graph, Meter, Outcome, Profile, ValueSet, Var,
+    Agent, Budget, CpNet, Exhausted, Graph, Meter, Outcome, Profile, Step, ValueSet, Var,
 };
 
 use crate::budget::{scaled, within};
+use crate::change::{Change, Loop};
 use crate::cnf::Cnf;
-use crate::flat::components;
-use crate::part::{Loop, Part, steps_along};
+use crate::depth::components;
+use crate::listing::Listing;
+use crate::part::Part;
 use crate::solver::checked;
 use crate::{Solver, listing, unrolling};
 
 /// Parts with at most this many outcomes are searched outcome by outcome.
 const MAX_LISTED: usize = 1 << 22;
+
+/// With importance, their graph of steps may have this many nodes.
+const MAX_NODES: usize = 1 << 28;
 
 /// In a component with more variables, one short cycle of them is tried first.
 const LARGE: usize = 16;
@@ -33,8 +38,8 @@ pub enum Consistency {
 pub struct ImprovingCycle {
     /// Where the cycle starts and ends.
     pub outcome: Outcome,
-    /// The flips.
-    pub flips: Vec<Flip>,
+    /// The flips, each with what changes in the same step.
+    pub flips: Vec<Step>,
 }
 
 impl Consistency {
@@ -52,7 +57,9 @@ impl ImprovingCycle {
     pub fn outcomes(&self) -> impl Iterator<Item = Outcome> + '_ {
         let mut flips = self.flips.iter();
         std::iter::successors(Some(self.outcome.clone()), move |outcome| {
-            flips.next().map(|flip| outcome.with(flip.var, flip.to))
+            let mut next = outcome.clone();
+            flips.next()?.apply(&mut next);
+            Some(next)
         })
     }
 
@@ -65,7 +72,7 @@ impl ImprovingCycle {
 /// The first agent whose net is inconsistent, or else the first for whose net that is unknown.
 /// `None` means that every net is consistent. The budget is for all agents together.
 pub fn inconsistent_agent(profile: &Profile, budget: Budget) -> Option<(Agent, Consistency)> {
-    if profile.graph().is_acyclic() {
+    if profile.graph().is_acyclic() && !profile.has_importance() {
         return None;
     }
     let (meter, mut unknown) = (&mut budget.start(), None);
@@ -80,7 +87,8 @@ pub fn inconsistent_agent(profile: &Profile, budget: Budget) -> Option<(Agent, C
 }
 
 impl Solver<'_> {
-    /// Whether the net is consistent. An acyclic one always is; in general the question is
+    /// Whether the net is consistent. It is if its graph is acyclic, together with the arrows of
+    /// importance; in general the question is
     /// PSPACE-complete (Goldsmith et al., 2008).
     pub fn consistency(&self) -> Consistency {
         Consistency::of(self.improving_cycle(&mut self.budget.start()))
@@ -91,10 +99,11 @@ impl Solver<'_> {
         meter: &mut Meter,
     ) -> Result<Option<ImprovingCycle>, Exhausted> {
         let found = self.search_components(meter, |part, meter| {
-            if part.outcomes() <= MAX_LISTED {
-                listing::cycle(part, meter)
-            } else {
-                unrolling::cycle(part, Cnf::new(), |_, _, _| Ok(()), meter)
+            let listing =
+                (part.outcomes() <= MAX_LISTED).then(|| Listing::new(part, part.strides()));
+            match listing.filter(|listing| listing.nodes() <= MAX_NODES) {
+                Some(mut listing) => listing::cycle(&mut listing, meter),
+                None => unrolling::cycle(part, Cnf::new(), |_, _, _| Ok(()), meter),
             }
         })?;
         Ok(found.map(|cycle| cycle.checked(self.net)))
@@ -111,7 +120,13 @@ impl Solver<'_> {
             let mut part = self.with_frozen_parents(vars, meter)?;
             Ok(search(&mut part, meter)?.map(|found| self.lift_cycle(&part, found)))
         };
-        let components = cyclic_components(self.net.graph());
+        if !self.flat.is_cyclic() {
+            return Ok(None);
+        }
+        let components = match self.net.has_importance() {
+            true => crate::conditional::open_components(self.net, meter)?,
+            false => cyclic_components(self.net.graph()),
+        };
         let largest = components.last().map_or(0, Vec::len);
         if largest > LARGE
             && let Some(vars) = reversing_cycle(self.net).filter(|vars| 2 * vars.len() < largest)
@@ -131,12 +146,22 @@ impl Solver<'_> {
         let net = &self.flat;
         let mut inside: Vec<usize> = component.iter().map(|&var| net.position(var)).collect();
         inside.sort_unstable();
-        // Each variable of a component is a parent of another.
         let parents = inside.iter().flat_map(|&x| net.parents(x));
-        let mut vars: Vec<usize> = parents.map(|parent| parent.var()).collect();
+        let tests = inside
+            .iter()
+            .flat_map(|&x| net.rules(x))
+            .flat_map(|rule| &rule.when);
+        let mut vars = inside.clone();
+        vars.extend(
+            parents
+                .map(|parent| parent.var())
+                .chain(tests.map(|test| test.0)),
+        );
         vars.sort_unstable();
         vars.dedup();
-        let mut part = Part::new(net, &vars, |x| ValueSet::full(net.size(x)), meter)?;
+        // All other variables stay where they are.
+        let alive = |x| ValueSet::full(vars.binary_search(&x).map_or(1, |_| net.size(x)));
+        let mut part = Part::new(net, &vars, alive, meter)?;
         for member in &mut part.members {
             if inside.binary_search(&member.var).is_err() {
                 member.freeze();
@@ -145,13 +170,16 @@ impl Solver<'_> {
         Ok(part)
     }
 
-    fn lift_cycle(&self, part: &Part, outcomes: Loop) -> ImprovingCycle {
-        let flip = |step| self.flat.flip(part.lift(step));
+    fn lift_cycle(&self, part: &Part, Loop { start, changes }: Loop) -> ImprovingCycle {
         let mut outcome = Outcome::first(self.flat.len());
-        for Flip { var, to } in outcomes[0].iter().copied().enumerate().map(flip) {
-            outcome[var] = to;
+        let start = start
+            .into_iter()
+            .enumerate()
+            .map(|(x, value)| Change::flip(x, value));
+        for change in part.lift(start) {
+            outcome[self.flat.vars()[change.var()]] = change.to;
         }
-        let flips = steps_along(&outcomes).into_iter().map(flip).collect();
+        let flips = self.flat.steps(&part.lift(changes));
         ImprovingCycle { outcome, flips }
     }
 }
@@ -189,11 +217,16 @@ mod tests {
 
     use super::*;
 
+    const SMALL: Family = Family {
+        values: 3,
+        ..Family::ANY
+    };
+
     proptest! {
         #![proptest_config(testkit::config(400))]
 
         #[test]
-        fn unrolling_alone_agrees_with_brute_force(net in Family { values: 3, ..Family::ANY }.nets()) {
+        fn unrolling_alone_agrees_with_brute_force(net in prop_oneof![SMALL.nets(), SMALL.with_importance().nets()]) {
             let (solver, meter) = (Solver::new(&net), &mut Budget::UNLIMITED.start());
             let vars = Vec::from_iter(0..solver.flat.len());
             let part = Part::new(&solver.flat, &vars, |x| ValueSet::full(solver.flat.size(x)), meter).unwrap();

@@ -2,33 +2,12 @@
 
 use std::borrow::Cow;
 
-use cpnet_core::{Cpt, Flip, Graph, Order, Parents, Value, Var, Variables};
-use petgraph::algo::kosaraju_scc;
+use cpnet_core::{CpNet, Cpt, Flip, Importance, Order, Parents, Step, Value, Var, Variables};
 
-/// One end of an edge, with the distance that the child's row moves when the parent's value moves
-/// by one.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Link {
-    pub var: u32,
-    pub stride: u32,
-}
-
-impl Link {
-    pub fn new(var: usize, stride: usize) -> Self {
-        Self {
-            var: var as u32,
-            stride: stride as u32,
-        }
-    }
-
-    pub fn var(self) -> usize {
-        self.var as usize
-    }
-
-    pub fn stride(self) -> usize {
-        self.stride as usize
-    }
-}
+use crate::change::{Change, steps};
+use crate::depth::shallow_first;
+use crate::lists::{Link, Lists};
+use crate::rules::{Rule, Rules};
 
 /// The row that these parents select in an outcome.
 pub(crate) fn row_in(parents: &[Link], outcome: &[Value]) -> usize {
@@ -54,8 +33,9 @@ pub(crate) fn multiply(
     rows[..len].iter_mut().for_each(|row| *row += first);
 }
 
-/// A net whose variables are numbered by *position*: shallow ones first, and a parent after its
-/// child only where the two lie on a cycle. Rows and values keep the net's numbers.
+/// A net whose variables are numbered by *position*: shallow ones first, and a *source* after its
+/// variable only where the two lie on a cycle. The sources of a variable are its parents, what its
+/// rules test, and what outweighs it. Rows and values keep the net's numbers.
 #[derive(Clone, Debug)]
 pub(crate) struct Flat<'a> {
     vars: Vec<Var>,
@@ -63,6 +43,8 @@ pub(crate) struct Flat<'a> {
     sizes: Vec<u16>,
     parents: Lists,
     children: Lists,
+    rules: Rules<'a>,
+    is_cyclic: bool,
     /// The entries in the tables that have a later parent.
     cyclic_entries: usize,
     /// The rows at each position. They may be overwritten between queries.
@@ -76,6 +58,7 @@ impl<'a> Flat<'a> {
         variables: &Variables,
         parents_of: impl Fn(Var) -> &'p Parents,
         rows_of: impl FnMut(Var) -> Cow<'a, [Order]>,
+        importance: &'a [Importance],
     ) -> Self {
         // The tables are read once, in declared order, which is how they lie in memory.
         let declared = Lists::new(variables.vars(), |var, into| {
@@ -83,7 +66,7 @@ impl<'a> Flat<'a> {
             into.extend(digits.map(|(parent, _, stride)| Link::new(parent.index(), stride)));
         });
         let mut rows: Vec<_> = variables.vars().map(rows_of).collect();
-        let (mut vars, is_cyclic) = shallow_first(variables, &declared);
+        let (mut vars, is_cyclic) = shallow_first(variables, &declared, importance);
         vars.retain(|var| !rows[var.index()].is_empty());
         let mut positions = vec![0; variables.len()];
         for (position, var) in (0..).zip(&vars) {
@@ -97,6 +80,8 @@ impl<'a> Flat<'a> {
             }));
         });
         let mut net = Self {
+            rules: Rules::new(importance, &positions),
+            is_cyclic,
             cyclic_entries: 0,
             sizes: vars.iter().map(|&var| variables.size(var) as u16).collect(),
             rows: vars
@@ -115,13 +100,18 @@ impl<'a> Flat<'a> {
         net
     }
 
-    /// Compiles the net with these tables, which it borrows.
-    pub fn of_tables(variables: &Variables, table: impl Fn(Var) -> &'a Cpt) -> Self {
-        Self::new(
-            variables,
-            |var| table(var).parents(),
-            |var| table(var).rows().into(),
-        )
+    /// Compiles the net with these tables and rules, which it borrows.
+    pub fn of_tables(
+        variables: &Variables,
+        table: impl Fn(Var) -> &'a Cpt,
+        importance: &'a [Importance],
+    ) -> Self {
+        let rows = |var| table(var).rows().into();
+        Self::new(variables, |var| table(var).parents(), rows, importance)
+    }
+
+    pub fn of_net(net: &'a CpNet) -> Self {
+        Self::of_tables(net.variables(), |var| net.table(var), net.importance())
     }
 
     pub fn len(&self) -> usize {
@@ -133,12 +123,21 @@ impl<'a> Flat<'a> {
         &self.vars
     }
 
-    /// The net's own flip for a position and a value.
-    pub fn flip(&self, (x, to): (usize, Value)) -> Flip {
-        Flip {
-            var: self.vars[x],
-            to,
-        }
+    /// The net's own steps for some changes.
+    pub fn steps(&self, changes: &[Change]) -> Vec<Step> {
+        let step = |(flip, jumps): (Change, &[Change])| {
+            let mut also =
+                Vec::from_iter(jumps.iter().map(|jump| (self.vars[jump.var()], jump.to)));
+            also.sort_unstable();
+            let (var, to) = (self.vars[flip.var()], flip.to);
+            Step {
+                flip: Flip { var, to },
+                also,
+            }
+        };
+        let mut all = Vec::with_capacity(changes.len());
+        all.extend(steps(changes).map(step));
+        all
     }
 
     pub fn position(&self, var: Var) -> usize {
@@ -161,6 +160,47 @@ impl<'a> Flat<'a> {
         &self.rows[x]
     }
 
+    pub fn has_rules(&self) -> bool {
+        !self.rules.all().is_empty()
+    }
+
+    pub fn all_rules(&self) -> &[Rule<'a>] {
+        self.rules.all()
+    }
+
+    /// The rules in which `x` flips.
+    pub fn rules(&self, x: usize) -> &[Rule<'a>] {
+        self.rules.of(x)
+    }
+
+    /// The positions that a rule outweighs.
+    pub fn outweighed(&self, rule: &Rule<'a>) -> impl Iterator<Item = usize> {
+        (rule.stated.outweighs().iter()).map(|&var| self.position(var))
+    }
+
+    /// The rules that outweigh `x`, by the position of their variable.
+    pub fn rules_over(&self, x: usize) -> impl ExactSizeIterator<Item = &Rule<'a>> + Clone {
+        let [links, _] = self.rules.towards(x, &self.positions);
+        links.iter().map(|link| &self.rules.all()[link.stride()])
+    }
+
+    /// The positions that have a rule that tests `x`, once for each such rule.
+    pub fn testers(&self, x: usize) -> impl Iterator<Item = usize> {
+        let [_, links] = self.rules.towards(x, &self.positions);
+        links.iter().map(|link| link.var())
+    }
+
+    /// The sources of `x` other than its parents. Some may come several times.
+    pub fn sources_by_rules(&self, x: usize) -> impl Iterator<Item = usize> {
+        let tested = self.rules(x).iter().flat_map(|rule| &rule.when);
+        (tested.map(|test| test.0)).chain(self.rules_over(x).map(|rule| rule.var))
+    }
+
+    /// Whether some variable comes before one of its sources.
+    pub fn is_cyclic(&self) -> bool {
+        self.is_cyclic
+    }
+
     /// The entries in the tables that [close a cycle](Self::closes_cycle).
     pub fn cyclic_entries(&self) -> usize {
         self.cyclic_entries
@@ -174,19 +214,23 @@ impl<'a> Flat<'a> {
     /// Marks the ancestors of the marked variables, but unmarks and goes no further at those that are
     /// not to `keep`.
     pub fn mark_ancestors(&self, marked: &mut [bool], keep: impl Fn(usize) -> bool) {
-        // One backward pass does it, except that a cycle leads to parents that the pass has left behind.
+        // One backward pass does it, except that a cycle leads to sources that the pass has left behind.
         let mut behind = Vec::new();
         for front in (0..self.len()).rev() {
             marked[front] = marked[front] && keep(front);
             let mut next = marked[front].then_some(front);
             while let Some(x) = next {
-                for y in self.parents(x).iter().map(|parent| parent.var()) {
+                let mut mark = |y: usize| {
                     if y < front {
                         marked[y] = true;
                     } else if !marked[y] && keep(y) {
                         marked[y] = true;
                         behind.push(y);
                     }
+                };
+                self.parents(x).iter().for_each(|parent| mark(parent.var()));
+                if self.has_rules() {
+                    self.sources_by_rules(x).for_each(mark);
                 }
                 next = behind.pop();
             }
@@ -207,86 +251,4 @@ impl Query<'_> {
     pub fn differences(self) -> impl Iterator<Item = usize> {
         (0..self.start.len()).filter(move |&x| self.start[x] != self.goal[x])
     }
-}
-
-/// A list of links for each variable, all in one array.
-#[derive(Clone, Debug)]
-struct Lists {
-    starts: Vec<u32>,
-    links: Vec<Link>,
-}
-
-impl Lists {
-    fn new(vars: impl ExactSizeIterator<Item = Var>, fill: impl Fn(Var, &mut Vec<Link>)) -> Self {
-        let mut starts = Vec::with_capacity(vars.len() + 1);
-        let mut links = Vec::with_capacity(2 * vars.len());
-        starts.push(0);
-        for var in vars {
-            fill(var, &mut links);
-            starts.push(links.len() as u32);
-        }
-        Self { starts, links }
-    }
-
-    fn of(&self, x: usize) -> &[Link] {
-        &self.links[self.starts[x] as usize..self.starts[x + 1] as usize]
-    }
-
-    /// The same edges, listed at their other ends, by a counting sort.
-    fn reversed(&self) -> Self {
-        let mut starts = vec![0; self.starts.len()];
-        self.links.iter().for_each(|link| starts[link.var()] += 1);
-        (1..starts.len()).for_each(|x| starts[x] += starts[x - 1]);
-        let mut links = vec![Link::default(); self.links.len()];
-        for x in (0..starts.len() - 1).rev() {
-            for link in self.of(x) {
-                starts[link.var()] -= 1;
-                links[starts[link.var()] as usize] = Link::new(x, link.stride());
-            }
-        }
-        Self { starts, links }
-    }
-}
-
-/// Kahn's algorithm (1962) with a queue, which sorts by depth. Shallow variables can flip least, so
-/// they are the likeliest to refute a query. Where all that is left waits on a cycle, a variable of
-/// the topmost cycle goes next, and the second result says that this happened.
-fn shallow_first(variables: &Variables, parents: &Lists) -> (Vec<Var>, bool) {
-    let children = parents.reversed();
-    let mut waiting: Vec<usize> = (0..variables.len()).map(|x| parents.of(x).len()).collect();
-    let mut order = Vec::with_capacity(variables.len());
-    order.extend(variables.vars().filter(|var| waiting[var.index()] == 0));
-    let mut topmost_last: Option<Vec<Var>> = None;
-    for next in 0..variables.len() {
-        while next == order.len() {
-            let candidates = topmost_last.get_or_insert_with(|| {
-                let parents_of = |var: Var| {
-                    parents
-                        .of(var.index())
-                        .iter()
-                        .map(|link| Var::new(link.var()))
-                };
-                components(&Graph::new(variables, parents_of))
-                    .flatten()
-                    .collect()
-            });
-            let var = candidates.pop().expect("a variable is still waiting");
-            if std::mem::take(&mut waiting[var.index()]) > 0 {
-                order.push(var);
-            }
-        }
-        for child in children.of(order[next].index()) {
-            if waiting[child.var()] == 1 {
-                order.push(Var::new(child.var()));
-            }
-            waiting[child.var()] = waiting[child.var()].saturating_sub(1);
-        }
-    }
-    (order, topmost_last.is_some())
-}
-
-/// The strongly connected components, descendants first.
-pub(crate) fn components(graph: &Graph) -> impl Iterator<Item = Vec<Var>> + use<> {
-    let components = kosaraju_scc(graph.as_petgraph()).into_iter();
-    components.map(|nodes| nodes.iter().map(|node| Var::new(node.index())).collect())
 }

@@ -2,8 +2,9 @@
 //!
 //! One outcome *dominates* another when a sequence of improving flips, each of one variable and
 //! each allowed by that variable's table, leads from the other to it (Boutilier et al., 2004). A
-//! [`Solver`] decides this for any net: with wide domains, with missing or partly ordered rows, or
-//! with cycles. It says yes with a checked flip sequence, no with a [`Reason`], or unknown when its
+//! [`Solver`] decides this for any net: with wide domains, with missing or partly ordered rows, with
+//! cycles, or with relative importance, under which less important variables may change in the same
+//! step (Wilson, 2004). It says yes with a checked flip sequence, no with a [`Reason`], or unknown when its
 //! [`Budget`](cpnet_core::Budget) runs out.
 //!
 //! ```
@@ -23,7 +24,7 @@
 //! let solver = Solver::new(&net);
 //!
 //! let Answer::Yes(flips) = solver.answer(&fish, &meat)? else { panic!() };
-//! let steps = flips.iter().map(|flip| (flip.var, flip.to));
+//! let steps = flips.iter().map(|step| (step.flip.var, step.flip.to));
 //! assert_eq!(variables.describe(steps), "wine=red, main=fish");
 //!
 //! let Answer::No(reason) = solver.answer(&meat, &fish)? else { panic!() };
@@ -54,18 +55,25 @@
 
 mod answer;
 mod budget;
+mod change;
+mod chunks;
 mod cnf;
+mod conditional;
 mod consistency;
+mod depth;
 mod flat;
 mod listing;
+mod lists;
 mod part;
 #[cfg(feature = "pcp")]
 pub mod pcp;
 mod ranking;
 mod relation;
+mod rules;
 mod search;
 mod share;
 mod solver;
+mod sweep;
 mod undominated;
 mod unrolling;
 

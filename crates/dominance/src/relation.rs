@@ -1,9 +1,12 @@
 //! The whole dominance relation of a small net.
 
-use cpnet_core::{CpNet, Outcome, Value, Var, Variables};
+use cpnet_core::{CpNet, Outcome, ValueSet, Variables};
 use fixedbitset::FixedBitSet;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::budget::boundless;
+use crate::flat::Flat;
+use crate::listing::Listing;
+use crate::part::Part;
 
 /// Every dominance of a small net, as a bit for each pair of outcomes.
 ///
@@ -27,42 +30,24 @@ impl Relation {
     /// The most outcomes: those of 16 binary variables, whose relation takes 512 MiB.
     pub const MAX_OUTCOMES: usize = 1 << 16;
 
-    /// The transitive closure of a net's improving flips, taken over the strongly connected
-    /// components of the flips, best first (Purdom's algorithm).
+    /// The transitive closure of a net's improving steps.
     pub fn new(net: &CpNet) -> Result<Self, TooManyOutcomes> {
-        let count = net
-            .variables()
-            .outcome_count()
-            .filter(|&count| count <= Self::MAX_OUTCOMES as u64);
+        let variables = net.variables();
+        let count = (variables.outcome_count()).filter(|&count| count <= Self::MAX_OUTCOMES as u64);
         let count = count.ok_or(TooManyOutcomes)? as usize;
-        let flips = flip_graph(net, count);
-        let mut above = vec![FixedBitSet::new(); count];
-        let mut finished = vec![usize::MAX; count];
-        let mut next = Vec::new();
-        for (time, component) in kosaraju_scc(&flips).into_iter().enumerate() {
-            next.extend(
-                component
-                    .iter()
-                    .flat_map(|&node| flips.neighbors(node))
-                    .map(NodeIndex::index),
-            );
-            // The worst first, since it often brings the others along.
-            next.sort_unstable_by_key(|&better| finished[better]);
-            let mut reached = FixedBitSet::with_capacity(count);
-            for better in next.drain(..).rev() {
-                if !reached.put(better) {
-                    reached.union_with(&above[better]);
-                }
-            }
-            let copies = std::iter::repeat_n(reached, component.len());
-            for (worse, mut reached) in component.iter().map(|node| node.index()).zip(copies) {
-                reached.remove(worse);
-                (above[worse], finished[worse]) = (reached, time);
-            }
-        }
+        let flat = Flat::of_net(net);
+        let mut strides = vec![0; flat.len()];
+        variables.vars().rev().fold(1, |stride, var| {
+            strides[flat.position(var)] = stride;
+            stride * variables.size(var)
+        });
+        let (all, full) = (Vec::from_iter(0..flat.len()), |x| {
+            ValueSet::full(flat.size(x))
+        });
+        let part = Part::new(&flat, &all, full, &mut boundless()).expect("the budget has no limit");
         Ok(Self {
-            variables: net.variables().clone(),
-            above,
+            variables: variables.clone(),
+            above: Closure::new(Listing::new(&part, strides), count).finish(),
         })
     }
 
@@ -91,21 +76,102 @@ impl Relation {
     }
 }
 
-/// The outcomes, with an edge for each improving flip.
-fn flip_graph(net: &CpNet, count: usize) -> DiGraph<(), ()> {
-    let variables = net.variables();
-    let mut strides = vec![1; variables.len()];
-    for var in variables.vars().skip(1).rev() {
-        strides[var.index() - 1] = strides[var.index()] * variables.size(var);
-    }
-    let place = |var: Var, value: Value| strides[var.index()] * value.index();
-    let mut graph = DiGraph::with_capacity(count, count * variables.len().min(16) / 2);
-    (0..count).for_each(|_| _ = graph.add_node(()));
-    for (worse, outcome) in variables.outcomes().enumerate() {
-        for flip in net.improving_flips(&outcome) {
-            let better = worse - place(flip.var, outcome[flip.var]) + place(flip.var, flip.to);
-            graph.add_edge(NodeIndex::new(worse), NodeIndex::new(better), ());
+/// The closure, taken over the strongly connected components as Tarjan's algorithm (1972) finishes
+/// them, best first (Purdom, 1970).
+struct Closure<'a> {
+    listing: Listing<'a>,
+    outcomes: usize,
+    /// For each node: `NEW`, or its place in `open` plus 1, or `FINISHED` plus its place in `sets`.
+    marks: Vec<u32>,
+    /// The nodes whose components are unfinished, each with where its edges begin in `edges`.
+    open: Vec<(usize, usize)>,
+    edges: Vec<u32>,
+    /// The outcomes above each finished node.
+    sets: Vec<FixedBitSet>,
+}
+
+const NEW: u32 = 0;
+const FINISHED: u32 = 1 << 31;
+
+/// A node on the path of the search: its edges that are left, and the least mark that it reaches.
+struct Frame {
+    node: usize,
+    edges: std::ops::Range<usize>,
+    least: u32,
+}
+
+impl<'a> Closure<'a> {
+    fn new(listing: Listing<'a>, outcomes: usize) -> Self {
+        Self {
+            marks: vec![NEW; listing.nodes()],
+            listing,
+            outcomes,
+            open: Vec::new(),
+            edges: Vec::new(),
+            sets: Vec::with_capacity(outcomes),
         }
     }
-    graph
+
+    fn finish(mut self) -> Vec<FixedBitSet> {
+        let mut path = Vec::new();
+        for root in 0..self.outcomes {
+            path.extend((self.marks[root] == NEW).then(|| self.enter(root)));
+            while let Some(frame) = path.last_mut() {
+                if let Some(next) = frame.edges.next().map(|edge| self.edges[edge] as usize) {
+                    match self.marks[next] {
+                        NEW => path.push(self.enter(next)),
+                        mark => frame.least = frame.least.min(mark),
+                    }
+                    continue;
+                }
+                let Frame { node, least, .. } = *frame;
+                path.pop();
+                match path.last_mut().filter(|_| least < self.marks[node]) {
+                    Some(before) => before.least = before.least.min(least),
+                    None => self.close(least as usize - 1),
+                }
+            }
+        }
+        let marks = self.marks[..self.outcomes].iter();
+        (marks.map(|mark| std::mem::take(&mut self.sets[(mark - FINISHED) as usize]))).collect()
+    }
+
+    fn enter(&mut self, node: usize) -> Frame {
+        let first = self.edges.len();
+        self.open.push((node, first));
+        self.marks[node] = self.open.len() as u32;
+        (self.listing).successors(node, |next| self.edges.push(next as u32));
+        Frame {
+            node,
+            edges: first..self.edges.len(),
+            least: self.marks[node],
+        }
+    }
+
+    /// Finishes the component of the open nodes from this place on.
+    fn close(&mut self, first: usize) {
+        let mut reached = FixedBitSet::with_capacity(self.outcomes);
+        let edges = &mut self.edges[self.open[first].1..];
+        // The worst first, since it often brings the others along.
+        edges.sort_unstable_by_key(|&next| !self.marks[next as usize]);
+        for next in self
+            .edges
+            .drain(self.open[first].1..)
+            .map(|next| next as usize)
+        {
+            if (next >= self.outcomes || !reached.put(next))
+                && let Some(set) = self.marks[next].checked_sub(FINISHED)
+            {
+                reached.union_with(&self.sets[set as usize]);
+            }
+        }
+        let copies = std::iter::repeat_n(reached, self.open.len() - first);
+        for ((node, _), mut reached) in self.open.drain(first..).zip(copies) {
+            if node < self.outcomes {
+                reached.remove(node);
+            }
+            self.marks[node] = FINISHED + self.sets.len() as u32;
+            self.sets.push(reached);
+        }
+    }
 }

@@ -78,7 +78,11 @@ fn tally(profile: &Profile, pairs: &[&Pair], budget: Budget) -> Vec<Share> {
     let verdicts = agents
         .par_iter()
         .map_init(Search::default, |search, &agent| {
-            let net = Flat::of_tables(profile.variables(), |var| profile.table(agent, var));
+            let net = Flat::of_tables(
+                profile.variables(),
+                |var| profile.table(agent, var),
+                profile.importance(agent),
+            );
             let own = LazyCell::new(|| profile.net(agent));
             let ask = |(pair, taken): (&&Pair, &AtomicU64)| {
                 let time = budget
@@ -93,7 +97,7 @@ fn tally(profile: &Profile, pairs: &[&Pair], budget: Budget) -> Vec<Share> {
                 );
                 taken.fetch_add(began.elapsed().as_nanos() as u64 / threads, Relaxed);
                 if finding == Ok(Finding::Path) {
-                    checked(&own, &pair.better, &pair.worse, search.flips(&net));
+                    checked(&own, &pair.better, &pair.worse, search.steps(&net));
                 }
                 Verdict::of(finding)
             };

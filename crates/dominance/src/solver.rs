@@ -1,18 +1,14 @@
 //! A net that is compiled for queries.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
-use cpnet_core::{Budget, CpNet, Error, Exhausted, Flip, Meter, Outcome, Pair};
+use cpnet_core::{Budget, CpNet, Error, Exhausted, Meter, Outcome, Pair, Step};
 use rayon::prelude::*;
-use web_time::Instant;
 
+use crate::chunks::in_chunks;
 use crate::flat::Flat;
 use crate::search::{Finding, Search};
 use crate::{Answer, Reason, Shortest, Verdict};
-
-/// A batch is worked off in chunks that take about this long, so that its results keep coming.
-const CHUNK_TIME: Duration = Duration::from_millis(100);
 
 /// The queries for each thread in the first chunk, and in the smallest.
 const SMALLEST_CHUNK: usize = 8;
@@ -33,7 +29,7 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     /// Compiles a net, in time linear in its graph. The budget is [`Budget::default`].
     pub fn new(net: &'a CpNet) -> Self {
-        let flat = Flat::of_tables(net.variables(), |var| net.table(var));
+        let flat = Flat::of_net(net);
         Self {
             net,
             flat: Arc::new(flat),
@@ -125,7 +121,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Verdict, Error> {
         let verdict = Verdict::of(self.find(search, better, worse, &mut self.budget.start())?);
         if verdict == Verdict::Yes {
-            checked(self.net, better, worse, search.flips(&self.flat));
+            checked(self.net, better, worse, search.steps(&self.flat));
         }
         Ok(verdict)
     }
@@ -151,7 +147,7 @@ impl<'a> Solver<'a> {
     ) -> Answer {
         match found {
             Ok(Finding::Path) => {
-                Answer::Yes(checked(self.net, better, worse, search.flips(&self.flat)))
+                Answer::Yes(checked(self.net, better, worse, search.steps(&self.flat)))
             }
             Ok(Finding::Equal) => Answer::No(Reason::Equal),
             Ok(Finding::Stuck(x)) => Answer::No(search.why_stuck(&self.flat, x)),
@@ -174,37 +170,19 @@ impl<'a> Solver<'a> {
 
     fn batch<T: Send>(
         &self,
-        mut pairs: &[Pair],
+        pairs: &[Pair],
         ask: fn(&Self, &mut Search, &Outcome, &Outcome) -> T,
     ) -> impl Iterator<Item = T> {
-        let smallest = SMALLEST_CHUNK * rayon::current_num_threads();
-        let mut size = smallest;
-        let chunks = std::iter::from_fn(move || {
-            let chunk = pairs
-                .split_off(..size.min(pairs.len()))
-                .filter(|chunk| !chunk.is_empty())?;
-            let began = Instant::now();
+        in_chunks(pairs, SMALLEST_CHUNK, move |chunk, factor| {
             // A group of queries shares one set of buffers, so that threads seldom meet at the lock.
-            let groups = chunk
-                .par_chunks((size / smallest).min(64))
-                .flat_map_iter(|group| {
-                    self.with_search(|search| {
-                        Vec::from_iter(
-                            group
-                                .iter()
-                                .map(|pair| ask(self, search, &pair.better, &pair.worse)),
-                        )
-                    })
-                });
-            let results: Vec<T> = groups.collect();
-            size = if began.elapsed() < CHUNK_TIME {
-                2 * size
-            } else {
-                smallest.max(size / 2)
-            };
-            Some(results)
-        });
-        chunks.flatten()
+            let groups = chunk.par_chunks(factor.min(64)).flat_map_iter(|group| {
+                self.with_search(|search| {
+                    let ask = |pair: &Pair| ask(self, search, &pair.better, &pair.worse);
+                    Vec::from_iter(group.iter().map(ask))
+                })
+            });
+            groups.collect()
+        })
     }
 }
 
@@ -214,9 +192,9 @@ pub(crate) fn checked(
     net: &CpNet,
     better: &Outcome,
     worse: &Outcome,
-    flips: Vec<Flip>,
-) -> Vec<Flip> {
-    let checked = net.check_flips(better, worse, &flips);
+    flips: Vec<Step>,
+) -> Vec<Step> {
+    let checked = net.check_steps(better, worse, &flips);
     checked.expect("a search gives only improving flips that end on its goal");
     flips
 }

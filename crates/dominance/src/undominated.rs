@@ -33,7 +33,8 @@ fn unbeaten(row: &Order, size: usize) -> ValueSet {
 
 impl Solver<'_> {
     /// The undominated outcomes among those with the given values: the outcomes in which no other
-    /// variable has an improving flip. A cyclic net may have none.
+    /// variable has an improving flip. A cyclic net may have none. Importance plays no part, since
+    /// every step holds an improving flip.
     ///
     /// First come the outcomes in which every value is one that its row would
     /// [choose](Order::choices); then those with a value that is unbeaten only because its row does
@@ -137,7 +138,8 @@ impl Constraints {
     ) -> Result<Self, Exhausted> {
         let net = &solver.flat;
         let fixed = |x: usize| given.get(net.vars()[x]);
-        let mut marked: Vec<bool> = (0..net.len()).map(|x| net.closes_cycle(x)).collect();
+        let is_cyclic = !solver.net.graph().is_acyclic();
+        let mut marked = Vec::from_iter((0..net.len()).map(|x| is_cyclic && net.closes_cycle(x)));
         net.mark_ancestors(&mut marked, |x| fixed(x).is_none());
         let vars: Vec<usize> = (0..net.len()).filter(|&x| marked[x]).collect();
         let alive = |x| fixed(x).map_or(ValueSet::full(net.size(x)), ValueSet::single);

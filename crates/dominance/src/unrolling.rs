@@ -3,14 +3,17 @@
 use batsat::Lit;
 use cpnet_core::{Exhausted, Meter, Value};
 
+use crate::change::{Change, Loop};
 use crate::cnf::Cnf;
-use crate::part::{Loop, Part, Step, steps_along};
+use crate::part::Part;
+use crate::sweep::Sweep;
 
 /// Outcomes that are each a sweep from the one before.
 struct Sweeps<'a> {
     part: &'a Part,
     cnf: Cnf,
     outcomes: Vec<Vec<Lit>>,
+    sweeps: Vec<Sweep>,
 }
 
 impl<'a> Sweeps<'a> {
@@ -20,17 +23,15 @@ impl<'a> Sweeps<'a> {
             part,
             cnf,
             outcomes,
+            sweeps: Vec::new(),
         }
     }
 
     fn lengthen(&mut self, meter: &mut Meter) -> Result<(), Exhausted> {
         let next = self.cnf.outcome(self.part);
-        self.cnf.sweep(
-            self.part,
-            &self.outcomes[self.outcomes.len() - 1],
-            &next,
-            meter,
-        )?;
+        let ends = [&self.outcomes[self.outcomes.len() - 1][..], &next];
+        self.sweeps
+            .push(Sweep::new(&mut self.cnf, self.part, ends, meter)?);
         self.outcomes.push(next);
         Ok(())
     }
@@ -44,10 +45,10 @@ impl<'a> Sweeps<'a> {
             .collect()
     }
 
-    fn read(&self) -> Vec<Vec<Value>> {
-        let outcomes = self.outcomes.iter();
-        outcomes
-            .map(|outcome| self.cnf.read(self.part, outcome))
+    fn changes(&self) -> Vec<Change> {
+        let sweeps = self.sweeps.iter();
+        sweeps
+            .flat_map(|sweep| sweep.changes(&self.cnf, self.part))
             .collect()
     }
 }
@@ -58,7 +59,7 @@ pub(crate) fn path(
     start: &[Value],
     goal: &[Value],
     meter: &mut Meter,
-) -> Result<Vec<Step>, Exhausted> {
+) -> Result<Vec<Change>, Exhausted> {
     let mut sweeps = Sweeps::new(part, Cnf::new());
     for fact in sweeps.ends_on(start) {
         sweeps.cnf.add([fact]);
@@ -72,7 +73,7 @@ pub(crate) fn path(
             sweeps.cnf.add([!arrived, fact]);
         }
         if sweeps.cnf.solve(&[arrived], meter)? {
-            return Ok(steps_along(&sweeps.read()));
+            return Ok(sweeps.changes());
         }
         sweeps.cnf.add([!arrived]);
     }
@@ -107,7 +108,10 @@ pub(crate) fn cycle(
         }
         cnf.add([!rest]);
         if cnf.solve(&[closed], meter)? {
-            return Ok(Some(sweeps.read()));
+            return Ok(Some(Loop {
+                start: sweeps.sweeps[0].start(&sweeps.cnf, part),
+                changes: sweeps.changes(),
+            }));
         }
         cnf.add([!closed]);
         if !cnf.solve(&[], meter)? {

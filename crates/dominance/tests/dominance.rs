@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cpnet_core::{
-    Budget, CpNet, Cpt, Exhausted, Flip, Fraction, Order, Outcome, Pair, Parents, Value, Var,
+    Budget, CpNet, Cpt, Exhausted, Flip, Fraction, Order, Outcome, Pair, Parents, Step, Value, Var,
     Variables, rng,
 };
 use cpnet_dominance::{
@@ -64,7 +64,8 @@ fn chain(length: usize) -> CpNet {
 }
 
 /// No flip can go, nor any two of one variable.
-fn assert_tight(net: &CpNet, better: &Outcome, worse: &Outcome, flips: &[Flip]) {
+fn assert_tight(net: &CpNet, better: &Outcome, worse: &Outcome, steps: &[Step]) {
+    let flips = Vec::from_iter(steps.iter().map(|step| step.flip));
     for last in 0..flips.len() {
         for first in (0..=last).filter(|&first| flips[first].var == flips[last].var) {
             let kept = (0..flips.len()).filter(|&at| at != first && at != last);

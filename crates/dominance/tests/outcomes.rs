@@ -64,7 +64,7 @@ proptest! {
     fn consistency_agrees_with_brute_force((net, _) in nets_with_given()) {
         match Solver::new(&net).consistency() {
             Consistency::Consistent => prop_assert!(testkit::is_consistent(&net)),
-            Consistency::Inconsistent(cycle) => prop_assert_eq!(net.check_flips(&cycle.outcome, &cycle.outcome, &cycle.flips), Ok(())),
+            Consistency::Inconsistent(cycle) => prop_assert_eq!(net.check_steps(&cycle.outcome, &cycle.outcome, &cycle.flips), Ok(())),
             Consistency::Unknown(cause) => panic!("{cause}"),
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cpnet_core::prose::counted;
-use cpnet_core::{Assignment, Flip, Outcome, Pair, Variables};
+use cpnet_core::{Assignment, Outcome, Pair, Variables};
 use cpnet_dominance::{Answer, Solver};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -148,12 +148,12 @@ pub(super) fn answer(
 
 fn explained(solver: &Solver, pair: &Pair, answer: Answer) -> Entailment {
     let net = solver.net();
-    Entailment::explained(net.variables(), pair, answer, |at, flip| {
+    Entailment::explained(net.variables(), pair, answer, |at, step| {
         let cite = |cited: cpnet_core::Cited| Citation {
             line: cited.line,
             text: cited.statement.describe(net.variables()),
         };
-        net.support(at, flip).into_iter().map(cite).collect()
+        net.support(at, step).into_iter().map(cite).collect()
     })
 }
 
@@ -178,18 +178,20 @@ impl Entailment {
         variables: &Variables,
         pair: &Pair,
         answer: Answer,
-        cite: impl Fn(&Outcome, Flip) -> Vec<Citation>,
+        cite: impl Fn(&Outcome, &cpnet_core::Step) -> Vec<Citation>,
     ) -> Self {
         let mut found = Self::bare(answer.verdict(), pair);
         let mut at = pair.worse.clone();
-        let step = |flip: Flip| {
+        let step = |step: cpnet_core::Step| {
+            let (flip, statements) = (step.flip, cite(&at, &step));
             let name = |value| variables.value_name(flip.var, value).to_owned();
-            let statements = cite(&at, flip);
+            let from = name(at[flip.var]);
+            step.apply(&mut at);
             Step {
                 variable: variables.name(flip.var).to_owned(),
-                from: name(std::mem::replace(&mut at[flip.var], flip.to)),
+                from,
                 to: name(flip.to),
-                also: None,
+                also: (!step.also.is_empty()).then(|| variables.named(step.also)),
                 statements,
             }
         };

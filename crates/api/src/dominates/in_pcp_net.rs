@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cpnet_core::{Budget, Flip, Outcome, Pair};
+use cpnet_core::{Budget, Outcome, Pair, Step};
 use cpnet_dominance::pcp::{self, Bounds, Estimate, Query, Sampling};
 use pcpnet::PcpNet;
 use serde::ser::SerializeMap;
@@ -46,10 +46,11 @@ pub(super) fn answers<'a>(
         seed: request.seed,
         budget,
     };
-    Box::new(pairs.iter().map(move |pair| {
-        let estimate = Query::new(net, &pair.better, &pair.worse)?.estimate(method, &sampling)?;
-        Ok(Dominance::Chance(Chance::new(estimate, request.method)))
-    }))
+    let estimates = pcp::estimates(net, pairs, method, &sampling);
+    Box::new(
+        estimates
+            .map(move |estimate| Ok(Dominance::Chance(Chance::new(estimate?, request.method)))),
+    )
 }
 
 /// MP-dominance.
@@ -62,7 +63,8 @@ fn most_probable(
     let variables = net.variables();
     let answer =
         |better, worse| -> Result<_> { Ok(Query::new(net, better, worse)?.most_probable(budget)?) };
-    let cite = |at: &Outcome, Flip { var, .. }| {
+    let cite = |at: &Outcome, step: &Step| {
+        let var = step.flip.var;
         let order = variables.describe_order(var, &net.most_probable_order(var, at));
         let when = variables.describe_when(
             net.table(var)
@@ -143,6 +145,13 @@ impl fmt::Display for Chance {
             Estimate::Bounded(bounds) => {
                 write!(f, "probability {} (proven bounds)", range(*bounds))
             }
+            Estimate::Sampled(sample) if self.estimate.probability().is_none() => write!(
+                f,
+                "probability {} with 95% confidence (none of {} sampled nets has it; proven {})",
+                range(sample.interval),
+                sample.nets,
+                range(sample.bounds),
+            ),
             Estimate::Sampled(sample) => write!(
                 f,
                 "probability about {:.4} (sampled from {} nets: with 95% confidence {}, and proven {})",

@@ -9,6 +9,7 @@ use cpnet_core::{
 };
 use cpnet_generate::{Generator, QueryKind, Shape, Spec, query};
 
+use crate::importance::{self, Arcs};
 use crate::structured::Structure;
 
 /// Uniform nets have at most this many variables, since their counts grow costly.
@@ -54,6 +55,9 @@ pub struct Families {
     /// Their sizes, in place of each family's usual ones.
     #[arg(long, value_delimiter = ',')]
     sizes: Option<Vec<usize>>,
+    /// Adds these kinds of importance, or each in turn, to random nets of the family `exact`.
+    #[arg(long, value_delimiter = ',', num_args = 0..)]
+    importance: Option<Vec<Arcs>>,
     /// The shapes of the graphs.
     #[arg(
         long,
@@ -117,11 +121,22 @@ impl Families {
     }
 
     fn random(&self, sizes: &[usize]) -> Result<Vec<Case>> {
+        let families: Vec<_> = match self.importance.as_deref() {
+            None => self.families.iter().map(|&family| (family, None)).collect(),
+            Some(arcs) => (if arcs.is_empty() {
+                Arcs::value_variants()
+            } else {
+                arcs
+            })
+            .iter()
+            .map(|&arcs| (Family::Exact, Some(arcs)))
+            .collect(),
+        };
         let mut cases = Vec::new();
         for &values in &self.values {
             for &variables in sizes {
                 for &max_parents in &self.parents {
-                    for &family in &self.families {
+                    for &(family, arcs) in &families {
                         let (shape, variables) = match family {
                             Family::Uniform => (Shape::Uniform, variables.min(MAX_UNIFORM)),
                             Family::Paper => (Shape::Paper, variables),
@@ -137,7 +152,7 @@ impl Families {
                             shape,
                         })?;
                         for _ in 0..self.nets {
-                            cases.push(self.case(family, &generator, cases.len() as u64)?);
+                            cases.push(self.case(family, arcs, &generator, cases.len() as u64)?);
                         }
                     }
                 }
@@ -146,9 +161,18 @@ impl Families {
         Ok(cases)
     }
 
-    fn case(&self, family: Family, generator: &Generator, trial: u64) -> Result<Case> {
+    fn case(
+        &self,
+        family: Family,
+        arcs: Option<Arcs>,
+        generator: &Generator,
+        trial: u64,
+    ) -> Result<Case> {
         let rng = &mut rng(self.seed, trial);
-        let net = generator.net(rng)?;
+        let mut net = generator.net(rng)?;
+        if let Some(arcs) = arcs {
+            net = arcs.add_to(&net, rng);
+        }
         let mut queries = Vec::new();
         for kind in &self.kinds {
             let drawn = match kind {
@@ -157,12 +181,17 @@ impl Families {
                 Kind::Near => QueryKind::Near,
             };
             for _ in 0..self.queries {
-                queries.push((format!("{kind:?}"), query(&net, drawn, rng)?));
+                let pair = match (kind, arcs) {
+                    (Kind::Planted, Some(_)) => importance::planted(&net, rng),
+                    (Kind::Near, Some(_)) => importance::near(&net, rng),
+                    _ => query(&net, drawn, rng)?,
+                };
+                queries.push((format!("{kind:?}"), pair));
             }
         }
         Ok(Case {
-            family: format!("{family:?}"),
-            size: None,
+            family: arcs.map_or(format!("{family:?}"), |arcs| format!("{arcs:?}")),
+            size: arcs.map(|_| net.variables().len()),
             net,
             queries,
         })

@@ -6,25 +6,32 @@ use cpnet_core::{CpNet, Pair, Value, Var};
 
 /// Latches `s` hold the outcome in binary, starting at the worse one. In one step each variable, in
 /// declared order, takes the value on its inputs `i` if that is an improvement, which gives the
-/// next outcome. The output rises at the better outcome.
+/// next outcome. What it then outweighs takes the values on the inputs `j`. The output rises at the better outcome.
 pub fn blif(net: &CpNet, pair: &Pair) -> Result<String, Error> {
     let variables = net.variables();
     let mut circuit = Circuit {
         net,
         text: String::new(),
+        jumps: vec![Vec::new(); variables.len()],
         current: variables.vars().map(|_| "s".to_owned()).collect(),
     };
     let all = |kind| -> String { (variables.vars().map(|var| circuit.wires(kind, var))).collect() };
     let goal: String = pair.better.iter().map(|held| circuit.code(held)).collect();
     circuit.text = format!(
-        ".model dominance\n.inputs{}\n.outputs goal\n.names{} goal\n{goal} 1\n",
+        ".model dominance\n.inputs{}{}\n.outputs goal\n.names{} goal\n{goal} 1\n",
         all("i"),
+        if net.has_importance() {
+            all("j")
+        } else {
+            String::new()
+        },
         all("s")
     );
     for var in variables.vars() {
         circuit.flip(var)?;
     }
     for (var, value) in &pair.worse {
+        circuit.jump(var)?;
         for bit in circuit.bits(var) {
             let (x, last) = (var.index(), &circuit.current[var.index()]);
             let first = value.index() >> bit & 1;
@@ -39,6 +46,8 @@ struct Circuit<'a> {
     text: String,
     /// The kind of the wires that hold each variable's value at this point of the step.
     current: Vec<String>,
+    /// The signals that have let each variable jump since its wires were last read.
+    jumps: Vec<Vec<String>>,
 }
 
 impl Circuit<'_> {
@@ -81,6 +90,18 @@ impl Circuit<'_> {
     /// A variable's turn. The signal `f` says that it flips.
     fn flip(&mut self, var: Var) -> Result<(), Error> {
         let (x, table) = (var.index(), self.net.table(var));
+        let tests = self
+            .net
+            .importance_of(var)
+            .iter()
+            .flat_map(|rule| rule.when());
+        for read in tests
+            .map(|test| test.var())
+            .chain(table.parents().iter().copied())
+            .chain([var])
+        {
+            self.jump(read)?;
+        }
         let parents: String = table.parents().iter().map(|&y| self.held(y)).collect();
         let values = Value::range(self.net.variables().size(var));
         let is_complete = table
@@ -112,7 +133,59 @@ impl Circuit<'_> {
             cases.push(format!("c{decider}"));
         }
         self.any(&format!("f{x}"), &cases)?;
+        self.outweigh(var)?;
         self.switch(var, &format!("f{x}"), "i", "n".to_owned())
+    }
+
+    /// The signals `r` for the rule that a variable's flip uses. Inputs `k` choose among several.
+    fn outweigh(&mut self, var: Var) -> Result<(), Error> {
+        let (x, rules) = (var.index(), self.net.importance_of(var));
+        for (number, rule) in rules.iter().enumerate() {
+            assert!(
+                rule.order().is_none(),
+                "these families have no rules for single pairs"
+            );
+            let name = format!("r{x}_{number}");
+            let (mut inputs, mut pattern) = (format!(" f{x}"), "1".to_owned());
+            for test in rule.when() {
+                let holds = format!("{name}_{}", test.var().index());
+                let codes = Vec::from_iter(
+                    test.named()
+                        .iter()
+                        .map(|value| self.code((test.var(), value))),
+                );
+                self.define(&holds, &self.held(test.var()), &codes)?;
+                (inputs, pattern) = (inputs + " " + &holds, pattern + "1");
+            }
+            for bit in 0..rules.len().next_power_of_two().ilog2() {
+                if number == 0 {
+                    writeln!(self.text, ".inputs k{x}_{bit}")?;
+                }
+                inputs += &format!(" k{x}_{bit}");
+                pattern.push(['0', '1'][number >> bit & 1]);
+            }
+            self.define(&name, &inputs, &[pattern])?;
+            (rule.outweighs().iter()).for_each(|less| self.jumps[less.index()].push(name.clone()));
+        }
+        Ok(())
+    }
+
+    /// Lets a variable take its inputs `j`, if they are a value and some rule has allowed that.
+    fn jump(&mut self, var: Var) -> Result<(), Error> {
+        let rules = std::mem::take(&mut self.jumps[var.index()]);
+        let Some(last) = rules.last() else {
+            return Ok(());
+        };
+        let kind = format!("{last}_{}_", var.index());
+        self.any(&format!("a{kind}"), &rules)?;
+        let values = self.net.variables().values(var);
+        let codes = Vec::from_iter(values.map(|value| self.code((var, value)) + "1"));
+        self.define(
+            &format!("b{kind}"),
+            &format!("{} a{kind}", self.wires("j", var)),
+            &codes,
+        )?;
+        self.switch(var, &format!("b{kind}"), "j", format!("m{kind}"))
     }
 
     fn any(&mut self, name: &str, signals: &[String]) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 
 mod cases;
 mod circuit;
+mod importance;
 mod report;
 mod solvers;
 mod structured;

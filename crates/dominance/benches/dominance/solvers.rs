@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cpnet_core::{Budget, CpNet, Pair};
 use cpnet_dominance::{Solver, Verdict};
 use cpnet_formats::Model;
@@ -61,6 +61,7 @@ impl Contender {
     pub fn run(&self, net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
         let run = match self {
             Self::Library { shortest } => library(net, pair, *shortest, limit)?,
+            Self::Plain if net.has_importance() => bail!("--plain takes no importance"),
             Self::Plain => plain(net, pair, limit),
             Self::Abc(program) => abc(program, net, pair, limit)?,
             Self::Command { command, .. } => other(command, net, pair, limit)?,
@@ -172,7 +173,10 @@ fn abc(program: &str, net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
 }
 
 fn other(command: &str, net: &CpNet, pair: &Pair, limit: u32) -> Result<Run> {
-    ensure!(net.is_complete(), "--solver takes only complete nets");
+    ensure!(
+        net.is_complete() && !net.has_importance(),
+        "--solver takes only complete nets without importance"
+    );
     let mut input = tempfile::tempfile()?;
     input.write_all(spell(net, pair).as_bytes())?;
     input.rewind()?;

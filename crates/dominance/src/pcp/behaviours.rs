@@ -16,6 +16,11 @@ use super::query::either;
 /// The most pairs of a behaviour and a table for one variable.
 const MAX_PAIRS: u64 = 1 << 25;
 
+/// Whether a binary acyclic part is narrow enough.
+pub(super) fn applies(query: &Query, part: &[Var]) -> bool {
+    plan(query, part).is_some()
+}
+
 /// A set of rows, or a table as the set of rows that prefer to leave the worse outcome's value.
 type Rows = u64;
 

@@ -15,6 +15,9 @@ use super::query::Chances;
 use super::set::Set;
 use super::{Bounds, Query};
 
+/// The most outcomes of a part.
+pub(super) const MAX_OUTCOMES: usize = 4096;
+
 /// Bounds that meet as the effort grows, unless the part has more than 4,096 outcomes.
 pub(super) fn bounds(
     query: &Query,
@@ -35,7 +38,7 @@ pub(super) fn bounds(
         257..=1024 => Graph::<16>::new(query, part, meter)?
             .bounds(threshold, meter)
             .map(Some),
-        1025..=4096 => Graph::<64>::new(query, part, meter)?
+        1025..=MAX_OUTCOMES => Graph::<64>::new(query, part, meter)?
             .bounds(threshold, meter)
             .map(Some),
         _ => Ok(None),

@@ -7,9 +7,11 @@ use cpnet_core::{Budget, CpNet, Cpt, Exhausted, Meter, Order, Row, Table, Value,
 use pcpnet::{Distribution, PcpNet};
 use rustc_hash::FxHashMap;
 
-use crate::cnf::{Cnf, flip_clause};
+use crate::change::Loop;
+use crate::cnf::Cnf;
 use crate::consistency::cyclic_components;
-use crate::part::{Loop, Part};
+use crate::part::Part;
+use crate::sweep::flip_clause;
 use crate::{Consistency, ImprovingCycle, Solver, unrolling};
 
 /// About what listing takes for each row of each term.
@@ -79,7 +81,7 @@ fn induce(
 /// An induced net whose rows allow all flips of the cycle, if there is one.
 fn allowing(net: &PcpNet, tables: &Tables, cycle: &ImprovingCycle) -> CpNet {
     let (mut at, mut needs) = (cycle.outcome.clone(), FxHashMap::<_, Vec<_>>::default());
-    for flip in &cycle.flips {
+    for flip in cycle.flips.iter().map(|step| step.flip) {
         let row = tables[flip.var.index()]
             .as_ref()
             .map(|table| table.parents().row(&at));

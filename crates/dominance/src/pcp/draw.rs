@@ -29,18 +29,19 @@ struct Choice {
 /// Draws the tables of some parts of a query, given that each meets its variable's [`Need`].
 /// Nets that do not cannot have the dominance, and would swamp those that do.
 pub(super) struct Drawer<'a> {
-    query: &'a Query<'a>,
+    pub query: &'a Query<'a>,
     /// The probability of what is given.
     pub given: Probability,
-    listed: Vec<(Var, Table<Vec<Choice>>)>,
+    /// By position.
+    listed: Vec<Option<Table<Vec<Choice>>>>,
     split: Split,
     flat: Flat<'static>,
 }
 
 /// What one thread draws into.
 pub(super) struct Workspace {
-    flat: Flat<'static>,
-    search: Search,
+    pub flat: Flat<'static>,
+    pub search: Search,
 }
 
 impl<'a> Drawer<'a> {
@@ -60,11 +61,20 @@ impl<'a> Drawer<'a> {
             rows[var.index()] = parents[var.index()].row_count();
         }
         let blank = |var: Var| Cow::Owned(vec![Order::EMPTY; rows[var.index()]]);
-        let flat = Flat::new(query.net.variables(), |var| &parents[var.index()], blank);
+        let flat = Flat::new(
+            query.net.variables(),
+            |var| &parents[var.index()],
+            blank,
+            &[],
+        );
+        let mut by_position = Vec::from_iter((0..flat.len()).map(|_| None));
+        for (var, table) in listed {
+            by_position[flat.position(var)] = Some(table);
+        }
         Ok(Self {
             query,
             given,
-            listed,
+            listed: by_position,
             split: Split::new(query, vars, |var| is_listed(query, var))?,
             flat,
         })
@@ -77,6 +87,26 @@ impl<'a> Drawer<'a> {
         }
     }
 
+    /// Whether every table can be drawn whole, parents first.
+    pub fn is_sequential(&self) -> bool {
+        self.query.is_acyclic() && self.split.tail.is_empty()
+    }
+
+    /// Draws the table at a position, if it is listed, and gives the number of rows drawn.
+    pub fn draw_table(&self, flat: &mut Flat, x: usize, rng: &mut impl Rng) -> usize {
+        let (rows, mut met) = (self.listed[x].as_ref().map_or(&[][..], Table::rows), false);
+        for (order, choices) in flat.rows[x].to_mut().iter_mut().zip(rows) {
+            let point: f64 = rng.random();
+            let passed = choices[..choices.len() - 1]
+                .iter()
+                .filter(|choice| choice.up_to[usize::from(met)] <= point);
+            let choice = &choices[passed.count()];
+            order.clone_from(&choice.order);
+            met |= choice.meets_need;
+        }
+        rows.len()
+    }
+
     /// Whether a random net has the dominance, or `None` if that stays unknown.
     pub fn trial(
         &self,
@@ -85,18 +115,8 @@ impl<'a> Drawer<'a> {
         meter: &mut Meter,
     ) -> Option<bool> {
         let Workspace { flat, search } = space;
-        for (var, table) in &self.listed {
-            let (position, mut met) = (flat.position(*var), false);
-            for (order, choices) in flat.rows[position].to_mut().iter_mut().zip(table.rows()) {
-                let point: f64 = rng.random();
-                let passed = choices[..choices.len() - 1]
-                    .iter()
-                    .filter(|choice| choice.up_to[usize::from(met)] <= point);
-                let choice = &choices[passed.count()];
-                order.clone_from(&choice.order);
-                met |= choice.meets_need;
-            }
-            meter.spend(table.rows().len() as u64).ok()?;
+        for x in 0..flat.len() {
+            meter.spend(self.draw_table(flat, x, rng) as u64).ok()?;
         }
         let head = match search
             .run(flat, &self.split.goal, self.query.worse, meter)
@@ -107,7 +127,7 @@ impl<'a> Drawer<'a> {
             Finding::Equal => Vec::new(),
             Finding::Path => {
                 search.shorten(flat);
-                search.flips(flat)
+                search.steps(flat).iter().map(|step| step.flip).collect()
             }
         };
         let mut drawn = FxHashMap::<(Var, Vec<Value>), Order>::default();

@@ -20,9 +20,9 @@ pub enum Estimate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// The estimate.
+    /// The estimate. Under [`Basis::NoSuccess`] it is merely some point of the interval.
     pub probability: Probability,
-    /// Holds the truth with at least 95% confidence.
+    /// Holds the truth with at least 95% confidence, or about that under [`Basis::Sequential`].
     pub interval: Bounds,
     /// Proven to hold the truth, and holds the interval.
     pub bounds: Bounds,
@@ -32,12 +32,28 @@ pub struct Sample {
     pub unknown: u64,
     /// Whether the interval is as narrow as was asked.
     pub precise: bool,
+    /// What the estimate rests on.
+    pub basis: Basis,
+}
+
+/// What a [`Sample`] rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The share of independent nets that have the dominance.
+    Successes,
+    /// None of them had it, so there is an interval but no estimate.
+    NoSuccess,
+    /// Nets that were drawn table by table, with the failures replaced.
+    Sequential,
 }
 
 impl Estimate {
-    /// The exact or estimated probability. Bounds alone give none.
+    /// The exact or estimated probability. Bounds alone give none, nor does a sample without a
+    /// success.
     pub fn probability(&self) -> Option<Probability> {
         match self {
+            Self::Sampled(sample) if sample.basis == Basis::NoSuccess => None,
             Self::Exact(probability) | Self::Sampled(Sample { probability, .. }) => {
                 Some(*probability)
             }

@@ -1,6 +1,8 @@
 //! The choice of a method.
 
-use super::{Error, Estimate, Query, Sampling};
+use cpnet_core::Budget;
+
+use super::{Bounds, Error, Estimate, Query, Sampling};
 use crate::budget::{capped, scaled, within};
 
 /// The steps that `auto` gives the exact methods: a fixed part, and so many for each variable.
@@ -23,33 +25,68 @@ pub enum Method {
     Sample,
 }
 
+/// A query after the work that one thread does.
+pub(super) enum Begun {
+    Done(Estimate),
+    /// Its parts have these bounds, and those that are open are to be sampled within this budget. Where
+    /// that cannot be done, the bounds may stand as the result.
+    ToSample {
+        parts: Vec<Bounds>,
+        budget: Budget,
+        may_fail: bool,
+    },
+}
+
 impl Query<'_> {
     /// The result of a method that is chosen at run time.
     pub fn estimate(&self, method: Method, sampling: &Sampling) -> Result<Estimate, Error> {
-        match method {
-            Method::Auto => self.auto(sampling),
-            Method::Exact => Ok(self.exact(sampling.budget)),
-            Method::Bounds => Ok(Estimate::Bounded(self.bounds())),
-            Method::PaperBounds => self.paper_bounds().map(Estimate::Bounded),
-            Method::Sample => self.sample(sampling),
-        }
+        self.finish(self.begin(method, sampling)?, sampling)
     }
 
     /// The exact probability when that is cheap. Otherwise proven bounds, and an estimate that
     /// samples only the parts of the query that stayed open.
     pub fn auto(&self, sampling: &Sampling) -> Result<Estimate, Error> {
-        sampling.check()?;
+        self.estimate(Method::Auto, sampling)
+    }
+
+    pub(super) fn begin(&self, method: Method, sampling: &Sampling) -> Result<Begun, Error> {
         let mut meter = sampling.budget.start();
-        let cheap =
-            CHEAP_STEPS.0 + CHEAP_STEPS.1 * self.parts.iter().map(Vec::len).sum::<usize>() as u64;
-        let share = capped(scaled(sampling.budget, 0.5), cheap);
-        let (parts, left) = within(share, &mut meter, |meter| self.refined(meter));
-        match (self.conclude(&parts), left) {
-            (Estimate::Bounded(bounds), Ok(())) => {
-                let sampled = self.draw(&parts, sampling, &mut meter);
-                Ok(sampled.unwrap_or(Estimate::Bounded(bounds)))
+        let (parts, left) = match method {
+            Method::Exact => return Ok(Begun::Done(self.exact(sampling.budget))),
+            Method::Bounds => return Ok(Begun::Done(Estimate::Bounded(self.bounds()))),
+            Method::PaperBounds => return Ok(Begun::Done(Estimate::Bounded(self.paper_bounds()?))),
+            Method::Sample => sampling
+                .check()
+                .map(|()| (self.bounds_of_parts(), Ok(())))?,
+            Method::Auto => {
+                sampling.check()?;
+                let variables: usize = self.parts.iter().map(Vec::len).sum();
+                let cheap = CHEAP_STEPS.0 + CHEAP_STEPS.1 * variables as u64;
+                let share = capped(scaled(sampling.budget, 0.5), cheap);
+                within(share, &mut meter, |meter| self.refined(meter))
             }
-            (estimate, _) => Ok(estimate),
+        };
+        Ok(match (self.conclude(&parts), left) {
+            (Estimate::Bounded(_), Ok(())) => Begun::ToSample {
+                parts,
+                budget: meter.remaining(),
+                may_fail: method == Method::Auto,
+            },
+            (estimate, _) => Begun::Done(estimate),
+        })
+    }
+
+    pub(super) fn finish(&self, begun: Begun, sampling: &Sampling) -> Result<Estimate, Error> {
+        match begun {
+            Begun::Done(estimate) => Ok(estimate),
+            Begun::ToSample {
+                parts,
+                budget,
+                may_fail,
+            } => match self.draw(&parts, sampling, &mut budget.start()) {
+                Err(_) if may_fail => Ok(self.conclude(&parts)),
+                sampled => sampled,
+            },
         }
     }
 }

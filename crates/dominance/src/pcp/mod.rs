@@ -28,11 +28,13 @@
 //! | The exact probability | [`Query::exact`] |
 //! | Proven bounds, at once | [`Query::bounds`] |
 //! | An estimate with a 95% interval | [`Query::sample`] |
+//! | Any of these for many pairs, on all cores | [`estimates`] |
 //! | The answer of the most probable induced net | [`Query::most_probable`] |
 //! | The paper's bounds | [`Query::paper_bounds`] |
 //! | Whether a cyclic net can induce one that contradicts itself | [`consistency()`] |
 
 mod automata;
+mod batch;
 mod behaviours;
 mod bounds;
 mod branching;
@@ -49,12 +51,15 @@ mod paper;
 mod polytree;
 mod query;
 mod sample;
+mod sequential;
 mod set;
 #[cfg(test)]
 mod tests;
 
+pub use batch::estimates;
 pub use consistency::consistency;
-pub use estimate::{Bounds, Error, Estimate, Sample};
+pub use estimate::{Basis, Bounds, Error, Estimate, Sample};
+pub use exact::Inexact;
 pub use method::Method;
 pub use query::Query;
 pub use sample::Sampling;

@@ -1,6 +1,6 @@
 //! MP-dominance (Cornelio et al., 2015, Definition 11).
 
-use cpnet_core::{Budget, CpNet, Cpt, DEFAULT_SEED, Exhausted, Order, ValueSet, Var, rng};
+use cpnet_core::{Budget, CpNet, Cpt, DEFAULT_SEED, Exhausted, Order, Step, ValueSet, Var, rng};
 
 use super::lazy::Split;
 use super::{Error, Query};
@@ -33,7 +33,7 @@ impl Query<'_> {
             .with_budget(meter.remaining())
             .answer(&split.goal, self.worse)?
         {
-            Answer::Yes(flips) => flips,
+            Answer::Yes(steps) => steps.iter().map(|step| step.flip).collect(),
             Answer::No(Reason::Equal) if !split.tail.is_empty() => Vec::new(),
             Answer::No(reason) => return Ok(Answer::No(self.with_fixed_parents(reason))),
             unknown => return Ok(unknown),
@@ -50,7 +50,7 @@ impl Query<'_> {
         });
         Ok(flips.map_or(
             Answer::Unknown(spent.unwrap_or(Exhausted::Steps)),
-            Answer::Yes,
+            |flips| Answer::Yes(flips.into_iter().map(Step::from).collect()),
         ))
     }
 

@@ -5,14 +5,17 @@ use pcpnet::Probability;
 use rayon::prelude::*;
 
 use super::draw::{Drawer, Workspace};
-use super::{Bounds, Error, Estimate, Query, Sample, interval};
-use crate::budget::capped;
+use super::{Basis, Bounds, Error, Estimate, Method, Query, Sample, interval, sequential};
+use crate::budget::{capped, scaled, within};
 
 /// The steps after which the query on one net stays unknown.
 const TRIAL_STEPS: u64 = 20_000_000;
 
 /// Trials that only plan the number of those that count. The second run is for rare successes.
 const PILOTS: [u64; 2] = [1 << 10, 1 << 13];
+
+/// With fewer successes in both, the nets are drawn table by table.
+const RARE: u64 = 4;
 
 /// A small probability is estimated to this share of itself, if so many trials are enough.
 const RELATIVE_PRECISION: (f64, u64) = (0.1, 1 << 17);
@@ -51,16 +54,12 @@ impl Query<'_> {
     /// An estimate from random induced nets, drawn on all cores.
     ///
     /// Only nets in which each variable that differs has a row to flip in are drawn, and the chance
-    /// of that is known, so a small probability keeps its relative accuracy. Where the
+    /// of that is known, so a small probability keeps its relative accuracy. If hardly any
+    /// of them succeed, the nets are drawn table by table instead, with the failures replaced. Where the
     /// [`bounds`](Self::bounds) meet, there is nothing to draw and the result is exact. Where the
     /// budget allows no net at all, it is those bounds.
     pub fn sample(&self, sampling: &Sampling) -> Result<Estimate, Error> {
-        sampling.check()?;
-        let parts = self.bounds_of_parts();
-        match self.conclude(&parts) {
-            Estimate::Bounded(_) => self.draw(&parts, sampling, &mut sampling.budget.start()),
-            exact => Ok(exact),
-        }
+        self.estimate(Method::Sample, sampling)
     }
 
     /// The interval comes from fresh trials whose number is fixed beforehand. Stopping as soon as
@@ -95,6 +94,24 @@ impl Query<'_> {
         if pilot.yes < 16 {
             pilot = pilot + trials.run(PILOTS[1]);
         }
+        let bounds = self.total(parts);
+        if pilot.yes + pilot.unknown < RARE && trials.drawer.is_sequential() {
+            let share = scaled(trials.meter.remaining(), 0.9);
+            let estimate =
+                |meter: &mut Meter| sequential::estimate(&trials.drawer, sampling.seed, meter);
+            if let (Ok(Some(rare)), _) = within(share, trials.meter, estimate) {
+                let interval = bounds.narrowed(Bounds::at(scale) * rare.interval);
+                return Ok(Estimate::Sampled(Sample {
+                    probability: interval.clamp(scale * rare.probability),
+                    interval,
+                    bounds,
+                    nets: rare.particles,
+                    unknown: 0,
+                    precise: interval.width() <= 2.0 * sampling.precision,
+                    basis: Basis::Sequential,
+                }));
+            }
+        }
         let planned = pilot.trials_for(sampling.precision / scale.value());
         let fresh = trials.run(planned);
         // When the budget runs out early, the pilot may be all that there is.
@@ -104,7 +121,6 @@ impl Query<'_> {
             fresh
         };
 
-        let bounds = self.total(parts);
         if tally.all == 0 {
             return Ok(Estimate::Bounded(bounds));
         }
@@ -117,6 +133,11 @@ impl Query<'_> {
             bounds,
             nets: tally.all,
             unknown: tally.unknown,
+            basis: if tally.yes > 0 {
+                Basis::Successes
+            } else {
+                Basis::NoSuccess
+            },
             precise: interval.width() <= 2.0 * sampling.precision,
         }))
     }

@@ -8,6 +8,8 @@
 //! For binary variables this follows the polytree algorithm of Brafman and Domshlak ("Structure and
 //! complexity in planning with unary operators", 2003). It is sound on every graph, and exact on
 //! polytrees.
+//!
+//! A variable that outweighs another is one more axis of its grid, and may jump at each step along it.
 
 use std::ops::Range;
 
@@ -24,6 +26,9 @@ pub(crate) struct Bounds {
     /// to follow, and which counts as able to hold any live value at any time.
     trails: Vec<Range<usize>>,
     values: Vec<Value>,
+    /// The position before which the last run came to know the active variables.
+    known: usize,
+    outweighers: Vec<usize>,
     grid: Grid,
 }
 
@@ -41,32 +46,99 @@ impl Bounds {
         self.trails.resize(query.net.len(), 0..0);
         self.values.clear();
         for x in active.iter().map(|&x| x as usize) {
-            // A cell of a wide domain costs as much as many cells of a narrow one.
-            let size = query.net.size(x);
-            let cells = cells.div_ceil(size.div_ceil(8).pow(2));
-            self.span_grid(query, x, cells);
-            meter.spend(
-                ((size + 6) * size * self.grid.rows.len() + self.grid.free_rows.len()) as u64,
-            )?;
-            meter.hold(size_of_val(&self.values[..]))?;
-            let (table, ends) = (query.net.rows(x), (query.start[x], query.goal[x]));
-            let from = self.values.len();
-            let alive = match size {
-                2 => self.grid.binary_trail(table, ends, cells, &mut self.values),
-                _ => self.grid.trail(table, size, ends, cells, &mut self.values),
-            };
-            let Some(alive) = alive else {
+            if !self.add(query, x, cells, meter)? {
                 return Ok(Some(x));
-            };
-            self.alive[x] = alive;
-            self.trails[x] = from..self.values.len();
+            }
         }
+        self.known = query.net.len();
         Ok(None)
+    }
+
+    /// Bounds `x`, and tells whether it can reach its goal.
+    #[inline]
+    fn add(
+        &mut self,
+        query: Query,
+        x: usize,
+        cells: usize,
+        meter: &mut Meter,
+    ) -> Result<bool, Exhausted> {
+        self.known = x;
+        // A cell of a wide domain costs as much as many cells of a narrow one.
+        let size = query.net.size(x);
+        let cells = cells.div_ceil(size.div_ceil(8).pow(2));
+        if !self.span_grid(query, x, cells) {
+            (self.alive[x], self.trails[x]) = (ValueSet::full(size), 0..0);
+            return meter.spend(size as u64).map(|()| true);
+        }
+        meter
+            .spend(((size + 6) * size * self.grid.rows.len() + self.grid.free_rows.len()) as u64)?;
+        meter.hold(size_of_val(&self.values[..]))?;
+        let (table, ends) = (query.net.rows(x), (query.start[x], query.goal[x]));
+        let from = self.values.len();
+        let alive = match size {
+            2 => self.grid.binary_trail(table, ends, cells, &mut self.values),
+            _ => self.grid.trail(table, size, ends, cells, &mut self.values),
+        };
+        let Some(alive) = alive else {
+            return Ok(false);
+        };
+        (self.alive[x], self.trails[x]) = (alive, from..self.values.len());
+        Ok(true)
+    }
+
+    /// Bounds one variable of an acyclic net from what this gave for each of its parents. Unless it is
+    /// stuck, gives its trail, or else a mark and its live values; and the length of its trail.
+    #[cfg(feature = "pcp")]
+    pub fn one<'p>(
+        &mut self,
+        query: Query,
+        x: usize,
+        parents: impl Iterator<Item = &'p [Value]>,
+        meter: &mut Meter,
+    ) -> Result<Option<(&[Value], usize)>, Exhausted> {
+        const CELLS: usize = 128;
+        const FREE: Value = Value::new(u16::MAX as usize);
+        self.alive.resize(query.net.len(), ValueSet::EMPTY);
+        self.trails.resize(query.net.len(), 0..0);
+        self.values.clear();
+        for (parent, values) in query.net.parents(x).iter().zip(parents) {
+            let (from, alive) = (self.values.len(), values.strip_prefix(&[FREE]));
+            self.values
+                .extend(values.iter().filter(|_| alive.is_none()));
+            self.trails[parent.var()] = from..self.values.len();
+            self.alive[parent.var()] = alive.unwrap_or(values).iter().copied().collect();
+        }
+        let from = self.values.len();
+        if !self.add(query, x, CELLS, meter)? {
+            return Ok(None);
+        }
+        let len = self.most_flips(x).map_or(usize::MAX, |flips| flips + 1);
+        if len == usize::MAX {
+            self.values
+                .extend([FREE].into_iter().chain(self.alive[x].iter()));
+        }
+        Ok(Some((&self.values[from..], len)))
     }
 
     /// The values that `x` can hold on the way from its start to its goal.
     pub fn alive(&self, x: usize) -> &ValueSet {
         &self.alive[x]
+    }
+
+    /// Takes it that no ancestor of a variable that is stuck ever flips.
+    pub fn freeze(&mut self, query: Query) {
+        self.alive.clear();
+        (self.alive).extend(query.start.iter().map(|&value| ValueSet::single(value)));
+        self.known = query.start.len();
+    }
+
+    /// The live values of an ancestor of the variable that is being bounded, or is stuck.
+    pub fn alive_above(&self, query: Query, x: usize) -> ValueSet {
+        match x < self.known {
+            true => self.alive[x].clone(),
+            false => ValueSet::full(query.net.size(x)),
+        }
     }
 
     /// The most flips that `x` can make, unless it is free.
@@ -79,8 +151,33 @@ impl Bounds {
         self.trails[x].len() == 1
     }
 
-    /// Lays out the grid of `x`'s parents.
-    fn span_grid(&mut self, query: Query, x: usize, limit: usize) {
+    /// Fills `outweighers` with the variables that may let `x` jump. Fails if their trails are
+    /// unknown, or span more than `limit` cells, and otherwise gives that number.
+    fn find_outweighers(&mut self, query: Query, x: usize, limit: usize) -> Option<usize> {
+        self.outweighers.clear();
+        let mut cells = 1;
+        for rule in query.net.rules_over(x) {
+            let len = if rule.var < x {
+                self.trails[rule.var].len()
+            } else {
+                0
+            };
+            if len != 1
+                && self.outweighers.last() != Some(&rule.var)
+                && rule.may_hold(|y| self.alive_above(query, y))
+            {
+                cells = Some(cells * len).filter(|cells| (1..=limit).contains(cells))?;
+                self.outweighers.push(rule.var);
+            }
+        }
+        Some(cells)
+    }
+
+    /// Lays out the grid of `x`, unless it can jump so often that it is free.
+    fn span_grid(&mut self, query: Query, x: usize, limit: usize) -> bool {
+        let Some(cells) = self.find_outweighers(query, x, limit) else {
+            return false;
+        };
         let Grid {
             axes,
             rows,
@@ -92,7 +189,21 @@ impl Bounds {
         rows.push(0);
         free_rows.clear();
         free_rows.push(0);
-        for parent in query.net.parents(x) {
+        let parents = query.net.parents(x);
+        for &y in &self.outweighers {
+            let trail = &self.values[self.trails[y].clone()];
+            axes.push(Axis::new(rows.len(), trail.len(), true));
+            let link = parents.iter().find(|parent| parent.var() == y);
+            multiply(
+                rows,
+                trail.iter().copied(),
+                link.map_or(0, |link| link.stride()),
+            );
+        }
+        for parent in parents {
+            if cells > 1 && self.outweighers.contains(&parent.var()) {
+                continue;
+            }
             // In a cyclic net a parent may come later, and then nothing is known of it yet.
             if parent.var() > x {
                 let all = ValueSet::full(query.net.size(parent.var()));
@@ -105,14 +216,11 @@ impl Bounds {
                 continue;
             }
             if trail.len() > 1 {
-                axes.push(Axis {
-                    step: rows.len(),
-                    len: trail.len(),
-                    at: 0,
-                });
+                axes.push(Axis::new(rows.len(), trail.len(), false));
             }
             multiply(rows, trail.iter().copied(), parent.stride());
         }
+        true
     }
 }
 
@@ -138,6 +246,19 @@ struct Axis {
     step: usize,
     len: usize,
     at: usize,
+    /// Whether it outweighs the variable.
+    jumps: bool,
+}
+
+impl Axis {
+    fn new(step: usize, len: usize, jumps: bool) -> Self {
+        Self {
+            step,
+            len,
+            at: 0,
+            jumps,
+        }
+    }
 }
 
 /// One variable's grid, with a cell for each combination of places on its parents' trails.
@@ -193,7 +314,7 @@ impl Grid {
         for (cell, &row) in self.rows.iter().enumerate() {
             let earlier = self.axes.iter().filter(|axis| axis.at > 0);
             flips = earlier.fold(0, |most, axis| {
-                most.max(self.counts[cell - axis.step].into())
+                most.max(usize::from(self.counts[cell - axis.step]) + usize::from(axis.jumps))
             });
             let allows = |flips| {
                 self.free_rows
@@ -204,7 +325,7 @@ impl Grid {
                 flips += 1;
                 free |= self.free_rows.len() > 1 && allows(flips);
             }
-            self.counts.push(flips as u16);
+            self.counts.push(flips.min(u16::MAX.into()) as u16);
             advance(&mut self.axes);
         }
         if free || flips >= limit.clamp(2, u16::MAX.into()) {
@@ -249,8 +370,9 @@ impl Grid {
         // Counting `at` from the far corner, this walk is the forward one mirrored.
         for (cell, moves) in self.moves.chunks_exact(size).enumerate().rev() {
             let later = self.axes.iter().filter(|axis| axis.at > 0);
-            let viable = later.fold(ValueSet::single(goal), |set, axis| {
-                set | &self.viable[cell + axis.step]
+            let viable = later.fold(ValueSet::single(goal), |set, axis| match axis.jumps {
+                true => ValueSet::full(size),
+                false => set | &self.viable[cell + axis.step],
             });
             self.viable[cell] = sources(viable, moves);
             advance(&mut self.axes);
@@ -269,9 +391,13 @@ impl Grid {
             let counts = &mut rest[..size];
             let viable = &self.viable[cell];
             for axis in self.axes.iter().filter(|axis| axis.at > 0) {
-                let before = &earlier[(cell - axis.step) * size..];
+                let before = &earlier[(cell - axis.step) * size..][..size];
+                let most = axis.jumps.then(|| before.iter().copied().fold(0, u16::max));
+                if most.is_some_and(|most| usize::from(most) >= limit) {
+                    return false;
+                }
                 for value in viable.iter().map(Value::index) {
-                    counts[value] = counts[value].max(before[value]);
+                    counts[value] = counts[value].max(most.map_or(before[value], |most| most + 1));
                 }
             }
             // Longest paths settle within `size` rounds, unless free parents allow a cycle.

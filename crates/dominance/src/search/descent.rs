@@ -4,36 +4,37 @@
 use cpnet_core::{Exhausted, Meter};
 
 use super::useful::Useful;
-use super::visited::{Packing, Visited};
+use super::visited::Visited;
+use crate::change::Change;
 use crate::flat::Query;
-use crate::part::{Part, Step};
+use crate::part::Part;
 
 /// A sequence for a part that leaves nothing out, if there is any.
 pub(super) fn path(
     query: Query,
     part: &Part,
     meter: &mut Meter,
-) -> Result<Option<Vec<Step>>, Exhausted> {
-    let (mut at, goal) = (part.project(query.start), part.project(query.goal));
-    let packing = Packing::new(part.members.iter().map(|member| member.size()));
-    let mut packed = packing.pack(at.iter().copied());
-    let (mut visited, mut useful) = (Visited::new(&packing), Useful::default());
-    let mut open = vec![0];
+) -> Result<Option<Vec<Change>>, Exhausted> {
+    let (mut useful, mut at) = (
+        Useful::new(part, part.project(query.goal)),
+        part.project(query.start),
+    );
+    let (mut packed, mut next) = (useful.packing.pack(at.iter().copied()), Vec::new());
+    let (mut visited, mut open) = (Visited::new(&useful.packing), vec![0]);
     visited.insert(&packed, 0);
     while let Some(number) = open.pop() {
-        packing.follow(&mut packed, visited.get(number), |x, _, to| at[x] = to);
-        if at == goal {
-            return Ok(Some(visited.path(&packing, number, |&before| before)));
+        (useful.packing).follow(&mut packed, visited.get(number), |x, _, to| at[x] = to);
+        if useful.has_arrived(&at) {
+            let before = visited.back(number, |&before| before).skip(1);
+            return Ok(Some(useful.changes(before.map(|at| visited.get(at)))));
         }
-        let flips = useful.flips(part, &at, &goal);
-        meter.spend((at.len() + 4 * flips.len()) as u64)?;
-        visited.fit(meter)?;
-        for &(x, to) in flips {
-            packing.set(&mut packed, x, to);
-            if visited.insert(&packed, number as u32).is_none() {
+        useful.find(&mut at, meter)?;
+        for step in &useful.moves {
+            useful.apply(step, &packed, &mut next);
+            if visited.insert(&next, number as u32).is_none() {
                 open.push(visited.len() - 1);
             }
-            packing.set(&mut packed, x, at[x]);
+            visited.fit(meter)?;
         }
     }
     Ok(None)

@@ -11,8 +11,9 @@ use cpnet_core::{Exhausted, Meter, Order, Value, ValueSet};
 use fixedbitset::FixedBitSet;
 
 use super::visited::{Packing, Visited};
-use crate::flat::{Link, Query, row_in};
-use crate::part::{Reach, Step};
+use crate::change::{Change, Reach};
+use crate::flat::{Query, row_in};
+use crate::lists::Link;
 
 /// The steps for looking an outcome up in a hash table.
 const STEPS_PER_HASH: usize = 8;
@@ -202,7 +203,8 @@ impl<'a> Frontiers<'a> {
                 self.seen.visited.fit(meter)?;
             }
             if first == self.seen.visited.len() {
-                return Ok(Reach::Never(self.differences()));
+                let differences = self.changes(&[GOAL]).into_iter();
+                return Ok(Reach::Never(differences.map(Change::var).collect()));
             }
             self.ends[end].layer = first..self.seen.visited.len();
             self.ends[end].met += self.seen.visited.len() - first;
@@ -211,11 +213,15 @@ impl<'a> Frontiers<'a> {
         }
     }
 
-    fn differences(&self) -> Vec<usize> {
-        let ends = self.seen.visited.flips(&self.packing, &[START, GOAL]);
-        ends.iter()
-            .map(|&(x, _)| self.members[x].position)
-            .collect()
+    /// What changes along some outcomes, by the net's positions.
+    fn changes(&self, numbers: &[usize]) -> Vec<Change> {
+        let (mut at, mut changes) = (self.seen.visited.get(START).to_vec(), Vec::new());
+        for &number in numbers {
+            let flip = |x: usize, _, to| changes.push(Change::flip(self.members[x].position, to));
+            self.packing
+                .follow(&mut at, self.seen.visited.get(number), flip);
+        }
+        changes
     }
 
     /// Adds the outcomes that are one flip further from `end`, until the other end has met one.
@@ -259,15 +265,13 @@ impl<'a> Frontiers<'a> {
     }
 
     /// The flips through two outcomes that are one flip apart, of which `end` met the first.
-    fn path(&self, mut met: [usize; 2], end: usize) -> Vec<Step> {
+    fn path(&self, mut met: [usize; 2], end: usize) -> Vec<Change> {
         met.rotate_left(end);
         let back = |end: usize| self.seen.visited.back(met[end], |origin| origin.before);
         let mut numbers = Vec::from_iter(back(START));
         numbers.reverse();
         numbers.extend(back(GOAL));
-        let mut flips = self.seen.visited.flips(&self.packing, &numbers);
-        (flips.iter_mut()).for_each(|(x, _)| *x = self.members[*x].position);
-        flips
+        self.changes(&numbers)
     }
 }
 

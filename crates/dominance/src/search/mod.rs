@@ -2,7 +2,11 @@
 
 mod bounds;
 mod descent;
+mod direct;
+mod draft;
+mod event;
 mod frontiers;
+mod jumps;
 mod patterns;
 mod pdr;
 mod polytree;
@@ -17,8 +21,10 @@ mod viterbi;
 mod walks;
 mod windows;
 
-use cpnet_core::{Exhausted, Flip, Meter, Outcome, Value, ValueSet};
+use cpnet_core::{Exhausted, Meter, Outcome, Step, Value, ValueSet};
 
+#[cfg(feature = "pcp")]
+pub(crate) use self::bounds::Bounds as FlipBounds;
 use self::bounds::sources;
 use self::stages::Stages;
 use crate::flat::{Flat, Query, multiply};
@@ -89,13 +95,14 @@ impl Search {
     }
 
     /// After [`Finding::Path`], the flip sequence.
-    pub fn flips(&self, net: &Flat) -> Vec<Flip> {
-        self.stages.sequence().map(|step| net.flip(step)).collect()
+    pub fn steps(&self, net: &Flat) -> Vec<Step> {
+        net.steps(&self.stages.sequence())
     }
 
     /// After [`Finding::Stuck`], what stands in the way of `x`.
     pub fn why_stuck(&self, net: &Flat, x: usize) -> Reason {
-        let (from, to) = (self.start[x], self.goal[x]);
+        let (start, goal) = (&self.start[..], &self.goal[..]);
+        let (from, to) = (start[x], goal[x]);
         let reaches = |rows: &[usize]| {
             let above = |from| {
                 rows.iter().fold(ValueSet::EMPTY, |all, &row| {
@@ -111,22 +118,32 @@ impl Search {
                 net.vars()[parent.var()],
                 ValueSet::full(net.size(parent.var())),
             );
-            let alive = if parent.var() < x {
-                self.stages.bounds.alive(parent.var())
-            } else {
-                &all
-            };
+            let alive = &self
+                .stages
+                .bounds
+                .alive_above(Query { net, start, goal }, parent.var());
             multiply(&mut rows, alive.iter(), parent.stride());
             confined.extend((*alive != all).then(|| (var, alive.clone())));
             moving.extend((alive.len() > 1).then_some(var));
         }
-        let obstacle = if reaches(&rows) {
+        let mut obstacle = if reaches(&rows) {
             Obstacle::Timing(moving)
         } else if reaches(&Vec::from_iter(0..net.rows(x).len())) {
             Obstacle::Parents(confined)
         } else {
             Obstacle::Table
         };
+        let rules = net.all_rules().iter();
+        let rules = rules.filter(|rule| rule.outweighs(net.vars()[x]));
+        let mut by = Vec::from_iter(rules.map(|rule| rule.stated.var()));
+        if !by.is_empty() {
+            by.sort_unstable();
+            by.dedup();
+            obstacle = Obstacle::Outweighed {
+                by,
+                own: Box::new(obstacle),
+            };
+        }
         Reason::Stuck {
             var: net.vars()[x],
             from,

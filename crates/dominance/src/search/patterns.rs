@@ -3,13 +3,15 @@
 //!
 //! A *pattern* is a variable with some of its neighbours, while all other parents are free. Its
 //! table holds, for each of its outcomes, the least cost of reaching the goal. Each kind of flip
-//! costs 1 in one pattern and nothing in the others, so the tables add up.
+//! costs 1 in one pattern and nothing in the others, so the tables add up. A variable that can jump
+//! is in no pattern.
 
 use std::collections::VecDeque;
 
 use cpnet_core::{Exhausted, Meter, Value};
 
-use crate::flat::{Link, Query};
+use crate::flat::Query;
+use crate::lists::Link;
 use crate::part::Part;
 
 /// The cost of an outcome from which the goal cannot be reached.
@@ -35,9 +37,11 @@ impl Patterns {
             uses: vec![Vec::new(); part.members.len()],
         };
         let children = part.children();
-        for x in 0..part.members.len() {
+        let outweighers = part.outweighers();
+        let only_flips = |x: usize| outweighers[x].is_empty();
+        for x in (0..part.members.len()).filter(|&x| only_flips(x)) {
             meter.hold(x * outcomes * size_of::<u16>())?;
-            let vars = neighbourhood(part, &children, x, outcomes);
+            let vars = neighbourhood(part, &children, x, outcomes, only_flips);
             let members = Vec::from_iter(vars.iter().filter_map(|&var| part.member_at(var)));
             let alive = |var| match part.member_at(var) {
                 Some(y) => part.members[y].values.iter().copied().collect(),
@@ -89,12 +93,13 @@ pub(super) fn neighbourhood(
     children: &[Vec<usize>],
     x: usize,
     outcomes: usize,
+    keep: impl Fn(usize) -> bool,
 ) -> Vec<usize> {
     let (mut members, mut count, mut done) = (vec![x], part.members[x].size(), 0);
     while let Some(&y) = members.get(done) {
         let parents = part.members[y].parents.iter().map(|link| link.var());
         for z in children[y].iter().copied().chain(parents) {
-            if count * part.members[z].size() <= outcomes && !members.contains(&z) {
+            if count * part.members[z].size() <= outcomes && keep(z) && !members.contains(&z) {
                 count *= part.members[z].size();
                 members.push(z);
             }

@@ -11,8 +11,10 @@ use std::collections::BinaryHeap;
 use batsat::Lit;
 use cpnet_core::{Exhausted, Meter, Value};
 
+use crate::change::{Change, Reach, steps};
 use crate::cnf::Cnf;
-use crate::part::{Part, Reach, Step};
+use crate::part::Part;
+use crate::sweep::Sweep;
 
 /// Sorted facts. As a lemma it says that one of them holds. As a *cube* it is the opposite: the set
 /// of outcomes in which none does.
@@ -25,7 +27,7 @@ const REBUILD_AFTER: usize = 200;
 struct Obligation {
     cube: Facts,
     /// The flips that lead into the cube of `successor`.
-    flips: Vec<Step>,
+    flips: Vec<Change>,
     successor: usize,
 }
 
@@ -45,6 +47,7 @@ struct Clauses {
     cnf: Cnf,
     now: Vec<Lit>,
     next: Vec<Lit>,
+    sweep: Sweep,
     /// Turns on a frame and all later ones.
     switches: Vec<Lit>,
     spent_switches: usize,
@@ -55,11 +58,12 @@ impl Clauses {
     fn new(part: &Part, frames: &[Vec<Facts>], meter: &mut Meter) -> Result<Self, Exhausted> {
         let mut cnf = Cnf::new();
         let (now, next) = (cnf.outcome(part), cnf.outcome(part));
-        cnf.sweep(part, &now, &next, meter)?;
+        let sweep = Sweep::new(&mut cnf, part, [&now, &next], meter)?;
         let mut clauses = Self {
             cnf,
             now,
             next,
+            sweep,
             switches: Vec::new(),
             spent_switches: 0,
             assumptions: Vec::new(),
@@ -158,7 +162,7 @@ impl Pdr<'_> {
     }
 
     /// Excludes the goal from the last frame, or finds a path to it.
-    fn block(&mut self, goal: &Facts, meter: &mut Meter) -> Result<Option<Vec<Step>>, Exhausted> {
+    fn block(&mut self, goal: &Facts, meter: &mut Meter) -> Result<Option<Vec<Change>>, Exhausted> {
         let last = self.frames.len() - 1;
         let mut obligations = vec![Obligation {
             cube: goal.clone(),
@@ -297,44 +301,52 @@ impl Pdr<'_> {
     }
 
     /// Widens the sweep into `cube` that the solver has just found to a cube of its own, by undoing
-    /// the flips that `cube` depends on, last first.
+    /// the steps that `cube` depends on, last first.
     fn predecessor(&self, cube: &[usize], successor: usize) -> Obligation {
-        let before = self.clauses.cnf.read(self.part, &self.clauses.now);
-        let mut at = self.clauses.cnf.read(self.part, &self.clauses.next);
+        let (members, Clauses { cnf, sweep, .. }) = (&self.part.members, &self.clauses);
+        let (mut at, changes) = (sweep.start(cnf, self.part), sweep.changes(cnf, self.part));
+        let undo = |change: &Change| std::mem::replace(&mut at[change.var()], change.to);
+        let mut earlier = Vec::from_iter(changes.iter().map(undo));
         let mut excluded = vec![false; self.part.facts()];
         cube.iter().for_each(|&fact| excluded[fact] = true);
         let mut flips = Vec::new();
-        for (x, member) in self.part.members.iter().enumerate().rev() {
-            let to = std::mem::replace(&mut at[x], before[x]);
-            if !excluded[member.fact(before[x])] {
+        for (flip, jumps) in steps(&changes).rev() {
+            let (x, member) = (flip.var(), &members[flip.var()]);
+            for change in jumps.iter().rev().chain([&flip]) {
+                at[change.var()] = earlier.pop().expect("each change has a value before it");
+            }
+            let is_needed = |y: usize| excluded[members[y].fact(at[y])];
+            let needed = Vec::from_iter(jumps.iter().filter(|jump| is_needed(jump.var())));
+            if needed.is_empty() && !is_needed(x) {
                 continue;
             }
-            flips.push((x, to));
-            let mut rows = vec![member.row(&at)];
-            for link in &member.parents {
-                let parent = &self.part.members[link.var()];
-                let held = at[link.var()];
-                let known = rows.len();
-                for value in parent.domain().filter(|&value| value != held) {
-                    if excluded[parent.fact(value)] {
-                        continue;
-                    }
-                    let shifted = |row: usize| {
-                        row - held.index() * link.stride() + value.index() * link.stride()
-                    };
-                    if rows[..known]
-                        .iter()
-                        .all(|&row| member.moves(shifted(row), before[x]).contains(to))
-                    {
-                        (0..known).for_each(|index| rows.push(shifted(rows[index])));
-                    } else {
-                        excluded[parent.fact(value)] = true;
-                    }
+            let rule = member.rule_for(&at, x, flip.to, needed.iter().map(|jump| jump.var()));
+            let rule = rule.filter(|_| !needed.is_empty());
+            // Whatever the rule outweighs can jump into the cube from anywhere.
+            for &y in rule.iter().flat_map(|rule| &rule.outweighs) {
+                let own = &mut excluded[members[y].facts()];
+                if own.contains(&true) {
+                    let to = own.iter().position(|&excluded| !excluded);
+                    flips.extend(to.map(|to| Change::jump(y, Value::new(to))));
+                    own.fill(false);
                 }
             }
+            flips.push(flip);
+            let rows = self.widen_parents(&at, flip, &mut excluded);
             for from in member.domain() {
-                excluded[member.fact(from)] =
-                    from != to && !rows.iter().all(|&row| member.moves(row, from).contains(to));
+                let improves = rows
+                    .iter()
+                    .all(|&row| member.moves(row, from).contains(flip.to));
+                excluded[member.fact(from)] = match rule {
+                    Some(rule) => !improves || !rule.covers_pair(from, flip.to),
+                    None => !improves && from != flip.to,
+                };
+            }
+            for (y, values) in rule.iter().flat_map(|rule| &rule.when) {
+                let others = members[*y]
+                    .domain()
+                    .filter(|&value| !values.contains(value));
+                others.for_each(|value| excluded[members[*y].fact(value)] = true);
             }
         }
         flips.reverse();
@@ -345,12 +357,40 @@ impl Pdr<'_> {
         }
     }
 
+    /// Excludes values of the parents until a flip that improves `at` does so in all rows that are
+    /// left, and gives those.
+    fn widen_parents(&self, at: &[Value], flip: Change, excluded: &mut [bool]) -> Vec<usize> {
+        let (member, from) = (&self.part.members[flip.var()], at[flip.var()]);
+        let mut rows = vec![member.row(at)];
+        for link in &member.parents {
+            let (parent, held, known) =
+                (&self.part.members[link.var()], at[link.var()], rows.len());
+            for value in parent.domain().filter(|&value| value != held) {
+                if excluded[parent.fact(value)] {
+                    continue;
+                }
+                let shifted =
+                    |row: usize| row - held.index() * link.stride() + value.index() * link.stride();
+                if (rows[..known].iter())
+                    .all(|&row| member.moves(shifted(row), from).contains(flip.to))
+                {
+                    (0..known).for_each(|index| rows.push(shifted(rows[index])));
+                } else {
+                    excluded[parent.fact(value)] = true;
+                }
+            }
+        }
+        rows
+    }
+
     /// The flips from the start, which lies in obligation `index`, to the goal.
-    fn path(&self, obligations: &[Obligation], mut index: usize) -> Vec<Step> {
+    fn path(&self, obligations: &[Obligation], mut index: usize) -> Vec<Change> {
         let (mut at, mut path) = (self.start.to_vec(), Vec::new());
         while index != 0 {
             let flips = obligations[index].flips.iter();
-            path.extend(flips.filter(|&&(x, to)| std::mem::replace(&mut at[x], to) != to));
+            let changes =
+                |change: &&Change| std::mem::replace(&mut at[change.var()], change.to) != change.to;
+            path.extend(flips.filter(changes));
             index = obligations[index].successor;
         }
         path

@@ -11,8 +11,8 @@ use cpnet_core::{Exhausted, Meter, Value};
 use petgraph::unionfind::UnionFind;
 
 use super::walks::{Leg, Walks};
+use crate::change::Change;
 use crate::flat::{Query, multiply, row_in};
-use crate::part::Step;
 
 /// About what a flip takes until it has been shortened and checked.
 const BYTES_PER_FLIP: usize = 64;
@@ -138,7 +138,7 @@ impl Polytree {
     }
 
     /// The flips from the start to the goal.
-    pub fn sequence(&self, query: Query, meter: &mut Meter) -> Result<Vec<Step>, Exhausted> {
+    pub fn sequence(&self, query: Query, meter: &mut Meter) -> Result<Vec<Change>, Exhausted> {
         let needed = self.needed(query);
         let total: usize = needed.iter().sum();
         meter.hold(total.saturating_mul(BYTES_PER_FLIP))?;
@@ -150,7 +150,7 @@ impl Polytree {
                 meter.spend(8)?;
                 merger.flip(x, &mut open);
                 let to = (query.start[x].index() + merger.made[x]) % 2;
-                path.push((x, Value::new(to)));
+                path.push(Change::flip(x, Value::new(to)));
             }
         }
         Ok(path)

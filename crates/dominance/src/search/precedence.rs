@@ -13,9 +13,10 @@ use cpnet_core::{Exhausted, Meter, Value, ValueSet};
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
+use crate::change::{Change, Reach};
 use crate::cnf::{Cnf, STEPS_PER_CLAUSE, cover};
 use crate::flat::{Query, multiply};
-use crate::part::{Part, Reach};
+use crate::part::Part;
 
 /// The variables among `vars` that need at most `limit` flips, with their numbers of slots.
 ///
@@ -207,7 +208,7 @@ impl Precedence {
             if sorted.len() == slots.len() {
                 let flips = sorted.into_iter().map(|slot| slots[slot]);
                 let flips = flips.filter(|&(x, i)| courses[x][i] != courses[x][i + 1]);
-                let path = flips.map(|(x, i)| (x, courses[x][i + 1]));
+                let path = flips.map(|(x, i)| Change::flip(x, courses[x][i + 1]));
                 return Ok(Reach::Path(path.collect()));
             }
             let mut covered = Vec::from_iter(waiting.iter().map(|&count| count == 0));

@@ -7,9 +7,10 @@ use super::frontiers::Frontiers;
 use super::precedence::{self, Precedence};
 use super::{descent, patterns};
 use crate::budget::attempt;
+use crate::change::Reach;
 use crate::flat::Query;
 use crate::listing;
-use crate::part::{Part, Reach};
+use crate::part::Part;
 
 /// Outcomes are not visited one by one where two to this power can surely be reached from each end.
 const MAX_BREADTH: usize = 23;
@@ -23,7 +24,7 @@ const VISITING_RATIOS: [u64; 2] = [32, 2];
 /// On an acyclic net it starts at this effort. It has most of the time only from the second on,
 /// unless its breadth is at most `NARROW`, since IC3 soon settles a random query.
 const EFFORTS: [u64; 2] = [1 << 14, 1 << 21];
-const NARROW: usize = 4;
+const NARROW: usize = 3;
 
 /// The steps of depth-first search, and of the neighbourhoods, for each step of timelines.
 const DESCENT_RATIO: u64 = 8;
@@ -62,13 +63,14 @@ pub(super) struct Specialists<'a> {
 }
 
 impl<'a> Specialists<'a> {
-    /// Gives each a turn on the active variables, `vars`. A result is by positions, and says whether
-    /// its sequence is a shortest.
+    /// Gives each a turn on the active variables, `vars`. Most need to know that these have
+    /// `only_flips`. A result is by positions, and says whether its sequence is a shortest.
     pub fn run(
         &mut self,
         query: Query<'a>,
         bounds: &Bounds,
         vars: &[usize],
+        only_flips: bool,
         effort: u64,
         meter: &mut Meter,
     ) -> Result<Option<(Reach, bool)>, Exhausted> {
@@ -81,7 +83,7 @@ impl<'a> Specialists<'a> {
             if let Turns::Waiting = self.frontiers {
                 let frontiers = Frontiers::new(query, vars, |x| bounds.alive(x).clone(), meter);
                 self.breadth = frontiers.breadth();
-                self.frontiers = match self.breadth < MAX_BREADTH {
+                self.frontiers = match only_flips && self.breadth < MAX_BREADTH {
                     true => Turns::Running(frontiers),
                     false => Turns::Dropped,
                 };
@@ -96,6 +98,9 @@ impl<'a> Specialists<'a> {
             {
                 return Ok(Some((reach, false)));
             }
+        }
+        if !only_flips {
+            return Ok(None);
         }
         let reach = self.order(query, bounds, vars, effort, meter)?;
         Ok(reach.map(|reach| (reach, false)))
@@ -140,7 +145,8 @@ impl<'a> Specialists<'a> {
         };
         let children = whole.children();
         while self.cleared < whole.members.len() {
-            let vars = patterns::neighbourhood(whole, &children, self.cleared, NEIGHBOURHOOD);
+            let vars =
+                patterns::neighbourhood(whole, &children, self.cleared, NEIGHBOURHOOD, |_| true);
             let part = Part::new(query.net, &vars, alive, meter)?;
             let (start, goal) = (part.project(query.start), part.project(query.goal));
             if let never @ Reach::Never(_) = listing::reach(&part, &start, &goal, meter)? {

@@ -1,19 +1,22 @@
 //! The stages of a search, from the cheapest to the complete one.
 
+use std::borrow::Cow;
 use std::collections::BinaryHeap;
 
 use cpnet_core::{DEFAULT_SEED, Exhausted, Meter, ValueSet, rng};
 use rand::Rng;
 
 use super::bounds::Bounds;
+use super::direct::{self, Direct};
 use super::frontiers::Frontiers;
 use super::polytree::{self, Polytree};
 use super::specialists::Specialists;
 use super::timelines::Timelines;
 use super::{Finding, pdr, shortest};
 use crate::budget::{attempt, capped, scaled, within};
+use crate::change::{Change, Reach, steps};
 use crate::flat::Query;
-use crate::part::{Part, Reach, Step};
+use crate::part::Part;
 use crate::{listing, unrolling};
 
 /// The most cells in a grid of the flip bounds: at first, and in the rounds that repeat them.
@@ -58,17 +61,30 @@ pub(super) struct Stages {
     pub bounds: Bounds,
     pub timelines: Timelines,
     progress: pdr::Progress,
-    /// A sequence that is known to be a shortest. Otherwise the timelines hold the sequence.
-    shortest: Option<Vec<Step>>,
+    /// A sequence in which no variable could do with fewer changes, and whether it is known to be a
+    /// shortest. Otherwise the timelines hold the sequence.
+    tight: Option<(Vec<Change>, bool)>,
 }
 
 impl Stages {
     pub fn run(&mut self, query: Query, meter: &mut Meter) -> Result<Finding, Exhausted> {
-        self.shortest = None;
+        self.tight = None;
         if query.start == query.goal {
             return Ok(Finding::Equal);
         }
-        if query.net.cyclic_entries() >= MANY_ENTRIES
+        if query.net.has_rules() {
+            match direct::pass(query, meter)? {
+                Direct::Path(path) => {
+                    self.tight = Some((path, false));
+                    return Ok(Finding::Path);
+                }
+                Direct::Stuck(x) => {
+                    self.bounds.freeze(query);
+                    return Ok(Finding::Stuck(x));
+                }
+                Direct::Undecided => {}
+            }
+        } else if query.net.cyclic_entries() >= MANY_ENTRIES
             && let Some(found) = self.visit(query, query.net.cyclic_entries() as u64 / 16, meter)?
         {
             return Ok(found);
@@ -90,15 +106,17 @@ impl Stages {
         }
     }
 
-    /// After [`Finding::Path`], the flips.
-    pub fn sequence(&self) -> impl Iterator<Item = Step> {
-        let timed = (self.shortest.is_none()).then(|| self.timelines.sequence(&self.active));
-        (self.shortest.iter().flatten().copied()).chain(timed.into_iter().flatten())
+    /// After [`Finding::Path`], the changes.
+    pub fn sequence(&self) -> Cow<'_, [Change]> {
+        match &self.tight {
+            Some((path, _)) => path.into(),
+            None => self.timelines.sequence(&self.active).into(),
+        }
     }
 
     /// After [`Finding::Path`], drops flips until no variable could do with fewer.
     pub fn shorten(&mut self, query: Query) {
-        if self.shortest.is_none() {
+        if self.tight.is_none() {
             let rng = &mut rng(DEFAULT_SEED, 0);
             self.timelines
                 .shorten(query, &self.bounds, &self.active, rng);
@@ -107,15 +125,33 @@ impl Stages {
 
     /// After [`Finding::Path`], looks for a shorter sequence until there is none.
     pub fn minimise(&mut self, query: Query, meter: &mut Meter) -> Result<(), Exhausted> {
-        let known = self.sequence().count();
-        if self.shortest.is_some() || known == query.differences().count() {
+        let path = self.sequence().into_owned();
+        let known = steps(&path).count();
+        let is_shortest = matches!(self.tight, Some((_, true)));
+        self.tight = Some((path, is_shortest));
+        if is_shortest || known == 1 {
+            return Ok(());
+        }
+        self.bound(query, COARSE_GRID, meter)?;
+        if self.has_only_flips(query) && known == query.differences().count() {
             return Ok(());
         }
         let alive = |x| self.bounds.alive(x).clone();
         let part = Part::new(query.net, &self.sorted_active(), alive, meter)?;
-        let path = shortest::shorter(query, &part, known, meter)?;
-        self.shortest = path.map(|path| path.into_iter().map(|step| part.lift(step)).collect());
+        if let Some(path) = shortest::shorter(query, &part, known, meter)? {
+            self.tight = Some((part.lift(path), true));
+        }
         Ok(())
+    }
+
+    /// Whether no active variable outweighs another.
+    fn has_only_flips(&self, query: Query) -> bool {
+        let rules = self
+            .active
+            .iter()
+            .flat_map(|&x| query.net.rules(x as usize));
+        !query.net.has_rules()
+            || !(rules.flat_map(|rule| query.net.outweighed(rule))).any(|y| self.is_active[y])
     }
 
     fn sorted_active(&self) -> Vec<usize> {
@@ -128,8 +164,8 @@ impl Stages {
     fn adopt(&mut self, query: Query, reach: Reach, is_shortest: bool) -> Finding {
         match reach {
             Reach::Never(conflict) => return Finding::Conflict(conflict),
-            Reach::Path(path) if is_shortest => self.shortest = Some(path),
-            Reach::Path(path) => self.timelines.load(query, path.into_iter()),
+            Reach::Path(path) if is_shortest => self.tight = Some((path, true)),
+            Reach::Path(path) => self.timelines.load(query, &path),
         }
         Finding::Path
     }
@@ -169,8 +205,14 @@ impl Stages {
             // A small net is about to be listed, which also finds the smallest conflict.
             let outcomes = vars.iter().map(|&x| self.bounds.alive(x).len());
             if outcomes.fold(1, usize::saturating_mul) > MAX_LISTED / 16
-                && let Some((reach, is_shortest)) =
-                    specialists.run(query, &self.bounds, &vars, effort, meter)?
+                && let Some((reach, is_shortest)) = specialists.run(
+                    query,
+                    &self.bounds,
+                    &vars,
+                    self.has_only_flips(query),
+                    effort,
+                    meter,
+                )?
             {
                 return Ok(self.adopt(query, reach, is_shortest));
             }
@@ -229,7 +271,7 @@ impl Stages {
         steps: u64,
         meter: &mut Meter,
     ) -> Result<Option<Finding>, Exhausted> {
-        if !polytree::applies(query, &self.active, &self.is_active) {
+        if !polytree::applies(query, &self.active, &self.is_active) || !self.has_only_flips(query) {
             return Ok(None);
         }
         let courses = |meter: &mut Meter| Polytree::new(query, &self.is_active, meter);
@@ -335,7 +377,7 @@ impl Stages {
             match part.lift_reach(self.reach(query, &part, is_whole, meter)?) {
                 Reach::Never(conflict) => return Ok(Finding::Conflict(conflict)),
                 Reach::Path(path) if is_whole => {
-                    self.timelines.load(query, path.into_iter());
+                    self.timelines.load(query, &path);
                     if self.place(query, patience, rng, meter)?.is_none() {
                         return Ok(Finding::Path);
                     }
@@ -383,7 +425,7 @@ impl Stages {
                 ranked.push(x);
                 let parents = query.net.parents(x).iter().map(|parent| parent.var());
                 heap.extend(
-                    parents
+                    (parents.chain(query.net.sources_by_rules(x)))
                         .filter(|&y| waiting[y])
                         .map(|y| (trouble(y) + score / 2, y)),
                 );

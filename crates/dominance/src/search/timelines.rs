@@ -11,14 +11,17 @@
 //! method (Morris, 1993), until the neighbours give way. So the weights also show where a false
 //! query has its conflict.
 
-use cpnet_core::{Exhausted, Meter, Value, ValueSet};
+use cpnet_core::{Exhausted, Meter, Value};
 use rand::Rng;
 
 use super::bounds::Bounds;
-use super::viterbi::Viterbi;
-use super::windows::{Event, Windows, spaced};
+use super::draft::{Draft, below};
+use super::event::{Event, jump_with};
+use super::jumps::{History, time_for};
+use super::viterbi::{Prices, Viterbi};
+use super::windows::{Role, Windows, spaced};
+use crate::change::{Change, steps};
 use crate::flat::{Query, row_in};
-use crate::part::Step;
 
 /// The cost of a fault of weight 1 during repairs, where a flip costs up to 63.
 const FAULT: i64 = 1 << 10;
@@ -40,16 +43,12 @@ pub(super) struct Timelines {
     lines: Vec<Vec<Event>>,
     /// How many of the active variables have a timeline.
     placed: usize,
-    /// The flips that a timeline should have if it can.
-    spare: usize,
-    /// Whether first timelines have as many flips as they can, up to `spare`, rather than random ones.
-    eager: bool,
+    draft: Draft,
     weights: Vec<u32>,
     /// Every variable with a fault, among others that have lost theirs.
     suspects: Vec<u32>,
     is_suspect: Vec<bool>,
     view: Windows,
-    viable: Vec<ValueSet>,
     viterbi: Viterbi,
 }
 
@@ -63,19 +62,17 @@ impl Timelines {
         self.is_suspect.clear();
         self.is_suspect.resize(variables, false);
         self.suspects.clear();
-        (self.placed, self.spare, self.eager) = (0, spare, false);
+        (self.placed, self.draft.spare, self.draft.eager) = (0, spare, false);
     }
 
-    /// After a reset, has each variable take the smallest improvement at the earliest time, and
-    /// among equal ones the value that it has not held for longest. Sequences that must be very
-    /// long leave no room for random choices.
+    /// After a reset, makes first timelines [eager](Draft::eager).
     pub fn be_eager(&mut self) {
-        self.eager = true;
+        self.draft.eager = true;
     }
 
     /// Whether some timeline could have had more flips if more were spare.
     pub fn has_used_its_spare_flips(&self) -> bool {
-        self.lines.iter().any(|line| line.len() >= self.spare)
+        self.lines.iter().any(|line| line.len() >= self.draft.spare)
     }
 
     pub fn placed(&self) -> usize {
@@ -106,8 +103,11 @@ impl Timelines {
                     return Ok(None);
                 };
                 self.placed += 1;
-                self.look(query, x as usize, meter)?;
-                if !self.draw(query, x as usize, rng) {
+                self.look(query, x as usize, rng, meter)?;
+                if !self
+                    .draft
+                    .draw(query, &self.view, &mut self.lines[x as usize], rng)
+                {
                     self.refit(query, bounds, x as usize, rng, meter)?;
                 }
                 events += self.lines[x as usize].len();
@@ -122,25 +122,46 @@ impl Timelines {
     }
 
     /// Replaces the timelines of the placed variables by those of an improving flip sequence.
-    pub fn load(&mut self, query: Query, path: impl Iterator<Item = Step>) {
+    pub fn load(&mut self, query: Query, path: &[Change]) {
         let placed = self.placed;
-        self.reset(query.net.len(), self.spare);
+        self.reset(query.net.len(), self.draft.spare);
         self.placed = placed;
         let mut at = query.start.to_vec();
-        for ((x, to), time) in path.zip(spaced()) {
+        for ((flip, jumps), mut time) in steps(path).zip(spaced()) {
+            let x = flip.var();
+            if !jumps.is_empty() {
+                time = time_for(
+                    query,
+                    &at,
+                    (x, flip.to),
+                    jumps.iter().map(|jump| jump.var()),
+                    time,
+                );
+            }
             let row = row_in(query.net.parents(x), &at) as u32;
-            let from = std::mem::replace(&mut at[x], to);
-            self.lines[x].push(Event {
-                time,
-                row,
-                from,
-                to,
-            });
+            for (change, row) in [(flip, row)]
+                .into_iter()
+                .chain(jumps.iter().map(|&jump| (jump, jump_with(x))))
+            {
+                let (from, to) = (
+                    std::mem::replace(&mut at[change.var()], change.to),
+                    change.to,
+                );
+                self.lines[change.var()].push(Event {
+                    time,
+                    row,
+                    from,
+                    to,
+                });
+            }
         }
     }
 
     /// Refits faultless timelines with the fewest flips, children first, until none can lose any.
     pub fn shorten(&mut self, query: Query, bounds: &Bounds, active: &[u32], rng: &mut impl Rng) {
+        if !query.net.has_rules() {
+            (active.iter().rev()).for_each(|&x| self.cut_tail(query, x as usize));
+        }
         active.iter().for_each(|&x| self.suspect(x as usize));
         let mut line = Vec::new();
         while !self.suspects.is_empty() {
@@ -148,7 +169,8 @@ impl Timelines {
             round.sort_unstable();
             for x in round.into_iter().rev().map(|x| x as usize) {
                 if self.lines[x].len() > 1 && self.trim(query, bounds, x, &mut line, rng) {
-                    // Whatever shares a table with `x` may now have flips to spare.
+                    // What it jumped with, and whatever shares a table with `x` may now have flips to spare.
+                    Self::causes(query, &line).for_each(|y| self.suspect(y));
                     for y in query
                         .net
                         .children(x)
@@ -171,7 +193,23 @@ impl Timelines {
         }
     }
 
-    /// Gives `x` a faultless timeline with fewer flips, if there is one.
+    /// Ends the timeline of `x` when it first holds its goal after the last flip of its children, or
+    /// holds it then. That is much of what [`trim`](Self::trim) would do, for far less.
+    fn cut_tail(&mut self, query: Query, x: usize) {
+        let children = query.net.children(x).iter().map(|child| child.var());
+        let last = children
+            .filter_map(|y| Some(self.lines[y].last()?.moment(y)))
+            .max();
+        let line = &mut self.lines[x];
+        let seen = line.partition_point(|event| Some(event.moment(x)) < last);
+        let more = line[seen..]
+            .iter()
+            .take_while(|event| event.from != query.goal[x])
+            .count();
+        line.truncate(seen + more);
+    }
+
+    /// Gives `x` a faultless timeline with fewer flips, if there is one, and leaves the old in `line`.
     fn trim(
         &mut self,
         query: Query,
@@ -180,48 +218,81 @@ impl Timelines {
         line: &mut Vec<Event>,
         rng: &mut impl Rng,
     ) -> bool {
-        self.view.gather(query, &self.lines, x);
+        let lines = &self.lines;
+        self.view.gather(History { query, lines }, x, rng);
         self.shift_children(x, query.start[x], u32::wrapping_sub);
-        self.viterbi.run(
-            query,
+        let lines = &self.lines;
+        let prices = Prices {
+            fault: |_| NEVER,
+            flip: || 1,
+            ceiling: lines[x].len() as i64,
+        };
+        let shorter = (self.viterbi).run(
+            History { query, lines },
             bounds.alive(x),
             &self.view,
-            &self.lines,
-            |_| NEVER,
-            || 1,
+            prices,
         );
-        self.viterbi.trace(query, &self.view, rng, line);
-        let shorter = line.len() < self.lines[x].len();
         if shorter {
+            self.viterbi.trace(query, &self.view, rng, line);
             std::mem::swap(line, &mut self.lines[x]);
         }
         self.shift_children(x, query.start[x], u32::wrapping_add);
         shorter
     }
 
-    /// All flips, in the order of time.
-    pub fn sequence(&self, active: &[u32]) -> impl Iterator<Item = Step> + use<> {
+    /// All changes, in the order of time.
+    pub fn sequence(&self, active: &[u32]) -> Vec<Change> {
         let events = |&x: &u32| {
-            self.lines[x as usize]
-                .iter()
-                .map(move |event| (event.time, x, event.to))
+            let events = self.lines[x as usize].iter();
+            events.map(move |event| (event.moment(x as usize), x, event.to))
         };
-        let mut flips: Vec<_> = active.iter().flat_map(events).collect();
-        flips.sort_by_key(|&(time, x, _)| (time, x));
-        flips.into_iter().map(|(_, x, to)| (x as usize, to))
+        let mut events: Vec<_> = active.iter().flat_map(events).collect();
+        events.sort_by_key(|&(moment, ..)| moment);
+        let change = |((_, turn), x, to): ((u64, u32), u32, Value)| match turn % 2 {
+            0 => Change::flip(x as usize, to),
+            _ => Change::jump(x as usize, to),
+        };
+        events.into_iter().map(change).collect()
     }
 
-    fn look(&mut self, query: Query, x: usize, meter: &mut Meter) -> Result<(), Exhausted> {
-        self.view.gather(query, &self.lines, x);
-        let work = (self.view.marks.len() + 2) * query.net.size(x) * 4;
-        meter.spend((work + query.net.children(x).len()) as u64)
+    fn look(
+        &mut self,
+        query: Query,
+        x: usize,
+        rng: &mut impl Rng,
+        meter: &mut Meter,
+    ) -> Result<(), Exhausted> {
+        let (net, lines) = (query.net, &self.lines);
+        self.view.gather(History { query, lines }, x, rng);
+        let outweighed: usize = net
+            .rules(x)
+            .iter()
+            .map(|rule| rule.stated.outweighs().len())
+            .sum();
+        let work = (self.view.marks.len() + 2) * net.size(x) * 4;
+        meter.spend((work + net.children(x).len() + outweighed) as u64)
     }
 
     fn has_fault(&self, query: Query, x: usize) -> bool {
-        let rows = query.net.rows(x);
-        self.lines[x]
+        let lines = &self.lines;
+        lines[x]
             .iter()
-            .any(|event| !rows[event.row as usize].prefers(event.to, event.from))
+            .any(|event| History { query, lines }.is_fault(x, event))
+    }
+
+    /// The variables that some events jump with, and those that their rules test.
+    fn causes<'e>(
+        query: Query,
+        events: impl IntoIterator<Item = &'e Event>,
+    ) -> impl Iterator<Item = usize> {
+        events
+            .into_iter()
+            .filter_map(Event::by)
+            .flat_map(move |by| {
+                let tests = query.net.rules(by).iter().flat_map(|rule| &rule.when);
+                [by].into_iter().chain(tests.map(|test| test.0))
+            })
     }
 
     fn suspect(&mut self, x: usize) {
@@ -230,65 +301,8 @@ impl Timelines {
         }
     }
 
-    /// Draws a first, faultless timeline for `x`, if there is one and no child depends on it yet.
-    fn draw(&mut self, query: Query, x: usize, rng: &mut impl Rng) -> bool {
-        let (size, rows) = (query.net.size(x), query.net.rows(x));
-        let (windows, all) = (&self.view.windows, ValueSet::full(size));
-        // The values from which the goal can be reached in the last 0, 1, 2, … windows.
-        let mut viable = ValueSet::single(query.goal[x]);
-        self.viable.clear();
-        for window in windows.iter().rev() {
-            let (row, later) = (&rows[window.row as usize], viable.clone());
-            for from in (&all - &later).iter() {
-                if row.better_than(from).intersects(&later) {
-                    viable.insert(from);
-                }
-            }
-            self.viable.push(later);
-            if viable == all {
-                break;
-            }
-        }
-        let mut at = query.start[x];
-        if !viable.contains(at) || self.view.marks.iter().any(|mark| mark.is_child) {
-            return false;
-        }
-        let viable_in = |windows| self.viable.get(windows).unwrap_or(&viable);
-        let line = &mut self.lines[x];
-        line.clear();
-        let mut left_at = vec![0; if self.eager { size } else { 0 }];
-        for (window, later) in windows.iter().zip((0..windows.len()).rev()) {
-            let row = &rows[window.row as usize];
-            for flips in 0.. {
-                let wanted = self.spare.saturating_sub(line.len());
-                let options = row.better_than(at) & viable_in(later + usize::from(wanted > 0));
-                if self.eager && wanted > 0 {
-                    left_at[at.index()] = line.len() + 1;
-                    let rank =
-                        |&to: &Value| (size - row.better_than(to).len(), left_at[to.index()]);
-                    let Some(to) = options.iter().min_by_key(rank) else {
-                        break;
-                    };
-                    line.push(window.early_event(at, to, flips, size));
-                    at = to;
-                    continue;
-                }
-                // Spare flips are spread over the windows that are left.
-                if options.is_empty()
-                    || viable_in(later).contains(at) && below(later + 1, rng) >= 2 * wanted
-                {
-                    break;
-                }
-                let to = options.iter().nth(below(options.len(), rng)).unwrap_or(at);
-                line.push(window.event(at, to, line.last().map_or(0, |event| event.time), rng));
-                at = to;
-            }
-        }
-        true
-    }
-
-    /// Takes a random variable with a fault, adds to its weight, and refits it and then its
-    /// parents until the fault is gone.
+    /// Takes a random variable with a fault, adds to its weight, and refits it and then what
+    /// its faults depend on, until the fault is gone.
     fn repair(
         &mut self,
         query: Query,
@@ -312,13 +326,24 @@ impl Timelines {
         }
         let parents = query.net.parents(x);
         let (first, second) = parents.split_at(below(parents.len(), rng));
+        self.look(query, x, rng, meter)?;
+        self.refit(query, bounds, x, rng, meter)?;
+        let lines = &self.lines;
+        let faults = lines[x]
+            .iter()
+            .filter(|event| History { query, lines }.is_fault(x, event));
+        let causes = Vec::from_iter(Self::causes(query, faults));
         let parents = second.iter().chain(first).map(|parent| parent.var());
-        for y in std::iter::once(x).chain(parents.filter(|&parent| !bounds.is_frozen(parent))) {
-            self.look(query, y, meter)?;
-            self.refit(query, bounds, y, rng, meter)?;
+        for y in causes
+            .into_iter()
+            .chain(parents)
+            .filter(|&y| !bounds.is_frozen(y))
+        {
             if !self.has_fault(query, x) {
                 break;
             }
+            self.look(query, y, rng, meter)?;
+            self.refit(query, bounds, y, rng, meter)?;
         }
         Ok(())
     }
@@ -336,21 +361,25 @@ impl Timelines {
         meter.spend((self.view.windows.len() * alive.len() * alive.len()) as u64)?;
         self.shift_children(x, query.start[x], u32::wrapping_sub);
         // Some flips earn a little, so that a timeline keeps about its share of spare ones.
-        let bonus = (BONUS_PER_SPARE * self.spare / self.view.windows.len()).min(MAX_BONUS) as i64;
-        let flip_cost = || i64::from(rng.next_u32() >> 26) - bonus;
-        let fault = |y: usize| FAULT * i64::from(self.weights[y]);
-        self.viterbi
-            .run(query, alive, &self.view, &self.lines, fault, flip_cost);
-        self.viterbi
-            .trace(query, &self.view, rng, &mut self.lines[x]);
+        let bonus =
+            (BONUS_PER_SPARE * self.draft.spare / self.view.windows.len()).min(MAX_BONUS) as i64;
+        let prices = Prices {
+            fault: |y: usize| FAULT * i64::from(self.weights[y]),
+            flip: || i64::from(rng.next_u32() >> 26) - bonus,
+            ceiling: i64::MAX / 4,
+        };
+        let lines = &self.lines;
+        (self.viterbi).run(History { query, lines }, alive, &self.view, prices);
+        (self.viterbi).trace(query, &self.view, rng, &mut self.lines[x]);
+        if query.net.has_rules() {
+            self.hope(query, bounds, x, rng);
+        }
         self.shift_children(x, query.start[x], u32::wrapping_add);
-        for y in query
-            .net
-            .children(x)
-            .iter()
-            .map(|child| child.var())
-            .chain([x])
-        {
+        let children = query.net.children(x).iter().map(|child| child.var());
+        let jumps = (self.view.marks.iter())
+            .filter(|mark| matches!(mark.role, Role::Follower | Role::Tester));
+        let jumping = Vec::from_iter(jumps.map(|mark| mark.var as usize));
+        for y in children.chain([x]).chain(jumping) {
             if self.has_fault(query, y) {
                 self.suspect(y);
             }
@@ -358,13 +387,44 @@ impl Timelines {
         Ok(())
     }
 
+    /// Turns about half of the faults of `x` into jumps with variables that outweigh it. These are
+    /// still faults, but ones that those variables can mend.
+    fn hope(&mut self, query: Query, bounds: &Bounds, x: usize, rng: &mut impl Rng) {
+        let over = query.net.rules_over(x);
+        for at in (0..self.lines[x].len()).filter(|_| over.len() > 0) {
+            let (lines, event) = (&self.lines, self.lines[x][at]);
+            // Its turn changes, which must not take it past another event of its own.
+            if (History { query, lines }).is_fault(x, &event)
+                && lines[x]
+                    .iter()
+                    .filter(|other| other.time == event.time)
+                    .count()
+                    == 1
+                && below(2, rng) == 0
+            {
+                let rules = over
+                    .clone()
+                    .skip(below(over.len(), rng))
+                    .chain(over.clone());
+                if let Some(by) = rules.map(|rule| rule.var).find(|&by| !bounds.is_frozen(by)) {
+                    self.lines[x][at].row = jump_with(by);
+                }
+            }
+        }
+    }
+
     /// Takes the value of `x`, which must be in view, out of the rows of its children's flips, or
     /// puts it in.
     fn shift_children(&mut self, x: usize, mut value: Value, shift: impl Fn(u32, u32) -> u32) {
         let mut next = 0;
-        for mark in self.view.marks.iter().filter(|mark| mark.is_child) {
+        for mark in self
+            .view
+            .marks
+            .iter()
+            .filter(|mark| mark.role == Role::Child)
+        {
             while let Some(event) = self.lines[x].get(next)
-                && (event.time, x as u32) < (mark.time, mark.var)
+                && event.moment(x) < (mark.time, mark.turn)
             {
                 (value, next) = (event.to, next + 1);
             }
@@ -372,9 +432,4 @@ impl Timelines {
             *row = shift(*row, value.index() as u32 * mark.stride);
         }
     }
-}
-
-/// A random number below `count`, or 0.
-fn below(count: usize, rng: &mut impl Rng) -> usize {
-    ((u64::from(rng.next_u32()) * count as u64) >> 32) as usize
 }

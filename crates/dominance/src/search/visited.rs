@@ -7,8 +7,6 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
-use crate::part::Step;
-
 /// Where each variable's value lies in a packed outcome.
 #[derive(Debug)]
 pub(super) struct Packing {
@@ -114,22 +112,6 @@ impl<T> Visited<T> {
         std::iter::successors(Some(last), move |&number| {
             Some(before(&self.notes[number]) as usize).filter(|&before| before != number)
         })
-    }
-
-    /// The flips along outcomes that are each one flip from the last.
-    pub fn flips(&self, packing: &Packing, numbers: &[usize]) -> Vec<Step> {
-        let (mut at, mut flips) = (self.get(numbers[0]).to_vec(), Vec::new());
-        for &number in numbers {
-            packing.follow(&mut at, self.get(number), |x, _, to| flips.push((x, to)));
-        }
-        flips
-    }
-
-    /// The flips that led to an outcome.
-    pub fn path(&self, packing: &Packing, last: usize, before: impl Fn(&T) -> u32) -> Vec<Step> {
-        let mut numbers = Vec::from_iter(self.back(last, before));
-        numbers.reverse();
-        self.flips(packing, &numbers)
     }
 
     /// Adds an outcome, or else gives the number that it already has.

@@ -59,7 +59,7 @@ fn check(base: &CpNet, seed: u64) {
     let likeliest = net.most_probable_net().unwrap();
     match query.most_probable(Budget::UNLIMITED).unwrap() {
         Answer::Yes(flips) => likeliest
-            .check_flips(&pair.better, &pair.worse, &flips)
+            .check_steps(&pair.better, &pair.worse, &flips)
             .unwrap(),
         Answer::No(_) => assert!(!testkit::dominates(&likeliest, &pair.better, &pair.worse)),
         Answer::Unknown(cause) => panic!("{cause}"),

@@ -20,7 +20,7 @@ proptest! {
         match consistency(&net, Budget::UNLIMITED) {
             Consistency::Consistent => prop_assert!(nets.all(|net| testkit::is_consistent(&net))),
             Consistency::Inconsistent(cycle) => {
-                prop_assert!(nets.any(|net| net.check_flips(&cycle.outcome, &cycle.outcome, &cycle.flips).is_ok()));
+                prop_assert!(nets.any(|net| net.check_steps(&cycle.outcome, &cycle.outcome, &cycle.flips).is_ok()));
             }
             Consistency::Unknown(cause) => panic!("{cause}"),
         }

@@ -2,7 +2,7 @@
 
 use cpnet_core::{Budget, Outcome, rng};
 use cpnet_dominance::Answer;
-use cpnet_dominance::pcp::{Estimate, Query, Sampling};
+use cpnet_dominance::pcp::{Basis, Estimate, Inexact, Method, Query, Sampling, estimates};
 use cpnet_generate::{QueryKind, Shape, query, random_pair};
 use testkit::bits;
 
@@ -45,6 +45,79 @@ fn a_tiny_probability_keeps_its_relative_accuracy() {
     );
     assert!(truth.value() < 1e-12 && (truth.ln() - sample.probability.ln()).abs() < 0.25);
     assert!(sample.interval.lower.share_of(sample.interval.upper) > 0.5);
+}
+
+#[test]
+fn a_probability_that_no_random_net_shows_is_estimated_table_by_table() {
+    let net = generator(Shape::Polytree, 500, 3)
+        .pcp_net(&mut rng(0, 0))
+        .unwrap();
+    let pair = random_pair(net.variables(), &mut rng(0, 1)).unwrap();
+    let query = Query::new(&net, &pair.better, &pair.worse).unwrap();
+    let sampling = |budget| Sampling {
+        budget,
+        ..Sampling::default()
+    };
+    let truth = exactly(query.exact(Budget::UNLIMITED));
+    let sample = sampled(query.sample(&sampling(Budget::UNLIMITED)));
+    assert_eq!(sample.basis, Basis::Sequential);
+    assert!((truth.ln() - sample.probability.ln()).abs() < 2f64.ln());
+
+    // Without the budget for that, there is an interval but no estimate.
+    let estimate = query.sample(&sampling(Budget::steps(5_000_000))).unwrap();
+    assert_eq!(estimate.probability(), None);
+    let sample = sampled(Ok(estimate));
+    assert!(
+        sample.basis == Basis::NoSuccess
+            && sample.interval.lower <= truth
+            && truth <= sample.interval.upper
+    );
+}
+
+#[test]
+fn a_batch_gives_what_each_query_gives_alone() {
+    let net = generator(Shape::Exact, 30, 2)
+        .pcp_net(&mut rng(0, 0))
+        .unwrap();
+    let likeliest = net.most_probable_net().unwrap();
+    let pairs = Vec::from_iter(
+        (1..8).map(|trial| query(&likeliest, QueryKind::Planted, &mut rng(0, trial)).unwrap()),
+    );
+    let sampling = Sampling {
+        budget: Budget::steps(2_000_000),
+        ..roughly(0.05, 0)
+    };
+    for method in [
+        Method::Auto,
+        Method::Exact,
+        Method::Bounds,
+        Method::PaperBounds,
+        Method::Sample,
+    ] {
+        let alone = pairs
+            .iter()
+            .map(|pair| Query::new(&net, &pair.better, &pair.worse)?.estimate(method, &sampling));
+        assert!(alone.eq(estimates(&net, &pairs, method, &sampling)));
+    }
+}
+
+#[test]
+fn an_exact_method_that_gives_only_bounds_says_why() {
+    for (shape, is_tangled) in [(Shape::Exact, true), (Shape::Polytree, false)] {
+        let net = generator(shape, 60, 3).pcp_net(&mut rng(0, 0)).unwrap();
+        let pair = random_pair(net.variables(), &mut rng(0, 1)).unwrap();
+        let query = Query::new(&net, &pair.better, &pair.worse).unwrap();
+        let budget = if is_tangled {
+            Budget::UNLIMITED
+        } else {
+            Budget::steps(1)
+        };
+        assert!(matches!(query.exact(budget), Estimate::Bounded(_)));
+        match query.why_inexact() {
+            Inexact::Tangled(variables) => assert!(is_tangled && variables > 12),
+            other => assert!(!is_tangled && other == Inexact::Budget),
+        }
+    }
 }
 
 #[test]
@@ -135,7 +208,7 @@ fn a_large_aggregated_profile_is_answered_without_listing() {
         panic!("the optimum dominates")
     };
     let mut outcome = worse.clone();
-    for flip in flips {
+    for flip in flips.iter().map(|step| step.flip) {
         assert!(
             net.most_probable_order(flip.var, &outcome)
                 .prefers(flip.to, outcome[flip.var])

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cpnet_core::{Budget, CpNet, Flip, Order, Outcome, Value, ValueSet, random_outcome};
+use cpnet_core::{Budget, CpNet, Order, Outcome, Value, ValueSet, random_outcome};
 use cpnet_generate::{Generator, Shape, Spec};
 use proptest::prelude::*;
 use rand::RngExt;
@@ -23,10 +23,10 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn assert_proves(&self, steps: impl Iterator<Item = Step>) {
-        let flips: Vec<Flip> = steps.map(|step| self.query.net.flip(step)).collect();
+    fn assert_proves(&self, changes: &[Change]) {
+        let flips = self.query.net.steps(changes);
         assert_eq!(
-            self.net.check_flips(self.better, self.worse, &flips),
+            self.net.check_steps(self.better, self.worse, &flips),
             Ok(())
         );
     }
@@ -34,11 +34,11 @@ impl Case<'_> {
     /// A result by the net's positions is right, and its conflict is one.
     fn assert_decides(&self, reach: Reach) {
         match reach {
-            Reach::Path(path) => self.assert_proves(path.into_iter()),
+            Reach::Path(path) => self.assert_proves(&path),
             Reach::Never(conflict) => {
                 assert!(!self.dominates);
                 let vars = conflict.iter().map(|&x| self.query.net.vars()[x]);
-                let vars = self.net.graph().with_ancestors(vars);
+                let vars = self.net.importance_graph().with_ancestors(vars);
                 let mut ends = testkit::reachable(self.net, self.worse);
                 ends.insert(self.worse.clone());
                 let differs = |end: &Outcome| vars.iter().any(|&var| end[var] != self.better[var]);
@@ -72,7 +72,7 @@ fn for_cases(
     step: usize,
     mut check: impl FnMut(Case, &mut Stages, &mut Meter),
 ) {
-    let flat = Flat::of_tables(net.variables(), |var| net.table(var));
+    let flat = Flat::of_net(net);
     let by_position =
         |outcome: &Outcome| -> Vec<Value> { flat.vars().iter().map(|&var| outcome[var]).collect() };
     let worse = &random_outcome(net.variables(), &mut rng(seed, 0));
@@ -99,12 +99,33 @@ fn for_cases(
     }
 }
 
-fn nets() -> impl Strategy<Value = CpNet> {
+fn plain_nets() -> impl Strategy<Value = CpNet> {
     prop_oneof![
         Family::BINARY.nets(),
         Family::ACYCLIC.nets(),
         Family::ANY.nets()
     ]
+}
+
+fn nets() -> impl Strategy<Value = CpNet> {
+    let families = [
+        Family::BINARY,
+        Family {
+            cyclic: true,
+            ..Family::BINARY
+        },
+        Family {
+            values: 3,
+            ..Family::ACYCLIC
+        },
+        Family {
+            values: 3,
+            ..Family::ANY
+        },
+    ];
+    let with_importance = prop::sample::select(families.to_vec())
+        .prop_flat_map(|family| family.with_importance().nets());
+    prop_oneof![plain_nets(), with_importance]
 }
 
 /// A binary polytree with long paths, in which a fifth of the rows are missing.
@@ -126,7 +147,7 @@ fn polytree(seed: u64) -> CpNet {
 }
 
 proptest! {
-    #![proptest_config(testkit::config(300))]
+    #![proptest_config(testkit::config(500))]
 
     #[test]
     fn reduction_keeps_the_differing_variables_and_their_ancestors(net in nets(), seed: u64) {
@@ -134,7 +155,7 @@ proptest! {
             stages.reduce(case.query, |_, _| true);
             let mut kept = Vec::from_iter(stages.active.iter().map(|&x| case.query.net.vars()[x as usize]));
             kept.sort();
-            assert_eq!(kept, net.graph().with_ancestors(case.better.differences(case.worse)));
+            assert_eq!(kept, net.importance_graph().with_ancestors(case.better.differences(case.worse)));
         });
     }
 
@@ -165,9 +186,11 @@ proptest! {
                 stages.place(case.query, 5000, rng, meter) == Ok(None)
             });
             // In a cyclic net they miss some, which the complete method then takes.
-            assert!(confirmed || !case.dominates || !net.graph().is_acyclic());
+            assert!(confirmed || !case.dominates || !net.importance_graph().is_acyclic());
             if confirmed {
-                case.assert_proves(stages.timelines.sequence(&stages.active));
+                case.assert_proves(&stages.timelines.sequence(&stages.active));
+                stages.shorten(case.query);
+                case.assert_proves(&stages.sequence());
             }
         });
     }
@@ -178,14 +201,14 @@ proptest! {
             let Query { net, start, goal } = case.query;
             let part = Part::new(net, &Vec::from_iter(0..net.len()), |x| ValueSet::full(net.size(x)), meter).unwrap();
             if case.dominates {
-                case.assert_proves(unrolling::path(&part, start, goal, meter).unwrap().into_iter());
+                case.assert_proves(&unrolling::path(&part, start, goal, meter).unwrap());
             }
             // PDR is interrupted again and again, and goes on from its frames.
             let progress = &mut pdr::Progress::default();
             let resumed = (1..).find_map(|turn| pdr::reach(&part, start, goal, progress, &mut Budget::steps(500 * turn).start()).ok());
             for reach in [resumed.unwrap(), listing::reach(&part, start, goal, meter).unwrap()] {
                 match reach {
-                    Reach::Path(path) => case.assert_proves(path.into_iter()),
+                    Reach::Path(path) => case.assert_proves(&path),
                     Reach::Never(members) => {
                         let vars = Vec::from_iter(members.iter().map(|&x| net.vars()[x]));
                         for end in testkit::reachable(case.net, case.worse).iter().chain([case.worse]) {
@@ -200,18 +223,18 @@ proptest! {
     #[test]
     fn walks_decide_every_query_on_a_binary_polytree(seed: u64) {
         for_cases(&polytree(seed), seed, 1, |case, stages, meter| {
-            stages.shortest = None;
+            stages.tight = None;
             stages.reduce(case.query, |_, _| true);
             match stages.count(case.query, u64::MAX, meter).unwrap().unwrap() {
-                Finding::Path => case.assert_proves(stages.sequence()),
+                Finding::Path => case.assert_proves(&stages.sequence()),
                 _ => assert!(!case.dominates),
             }
-            assert!(stages.shortest.as_ref().is_none_or(|path| Some(path.len()) == case.distance()));
+            assert!(stages.tight.as_ref().is_none_or(|(path, _)| Some(path.len()) == case.distance()));
         });
     }
 
     #[test]
-    fn the_search_from_both_ends_finds_shortest_sequences(net in nets(), seed: u64) {
+    fn the_search_from_both_ends_finds_shortest_sequences(net in plain_nets(), seed: u64) {
         for_cases(&net, seed, 5, |case, _, meter| {
             let (all, vars) = (|x| ValueSet::full(case.query.net.size(x)), Vec::from_iter(0..case.query.net.len()));
             // Without memory for its set of bits it hashes. It is interrupted again and again.
@@ -244,7 +267,7 @@ proptest! {
                 let (part, distance) = (case.whole(stages, meter), case.distance().unwrap());
                 assert!(shortest::shorter(case.query, &part, distance, meter).unwrap().is_none());
                 let path = shortest::shorter(case.query, &part, distance + 4, meter).unwrap().unwrap();
-                assert_eq!(path.len(), distance);
+                assert_eq!(steps(&path).count(), distance);
                 case.assert_decides(part.lift_reach(Reach::Path(path)));
             }
         });
@@ -252,7 +275,7 @@ proptest! {
 
     #[test]
     fn precedence_decides_what_it_holds_whole_and_refutes_no_true_query(
-        net in nets(), seed: u64, cells in 1..40usize, limit in 1..8usize,
+        net in plain_nets(), seed: u64, cells in 1..40usize, limit in 1..8usize,
     ) {
         for_cases(&net, seed, 3, |case, stages, meter| {
             if stages.bound(case.query, cells, meter) != Ok(None) {
@@ -268,14 +291,23 @@ proptest! {
     }
 
     #[test]
+    fn the_direct_pass_is_right_where_it_decides(net in nets(), seed: u64) {
+        for_cases(&net, seed, 1, |case, _, meter| match direct::pass(case.query, meter).unwrap() {
+            Direct::Path(path) => case.assert_proves(&path),
+            Direct::Stuck(_) => assert!(!case.dominates),
+            Direct::Undecided => {}
+        });
+    }
+
+    #[test]
     fn eager_timelines_confirm_only_true_queries(net in nets(), seed: u64) {
         for_cases(&net, seed, 3, |case, stages, meter| {
             if stages.bound(case.query, 1, meter) == Ok(None)
                 && stages.stretch(case.query, FEWEST_EAGER_FLIPS, meter).unwrap()
             {
-                case.assert_proves(stages.sequence());
+                case.assert_proves(&stages.sequence());
                 stages.shorten(case.query);
-                case.assert_proves(stages.sequence());
+                case.assert_proves(&stages.sequence());
             }
         });
     }
@@ -289,7 +321,7 @@ proptest! {
             }
             stages.timelines.reset(case.query.net.len(), SPARE_FLIPS);
             match stages.exhaust(case.query, 0, &mut rng(seed, 1), meter).unwrap() {
-                Finding::Path => case.assert_proves(stages.timelines.sequence(&stages.active)),
+                Finding::Path => case.assert_proves(&stages.timelines.sequence(&stages.active)),
                 _ => assert!(!case.dominates),
             }
         });

@@ -1,0 +1,80 @@
+//! The order of a compiled net's variables.
+
+use cpnet_core::{Graph, Importance, Var, Variables};
+use petgraph::algo::kosaraju_scc;
+
+use crate::lists::Lists;
+
+/// The variables by their depth under parents, conditions of importance and the variables that
+/// outweigh them, and whether these close a cycle. Shallow variables can flip least, so they are
+/// the likeliest to refute a query.
+pub(crate) fn shallow_first(
+    variables: &Variables,
+    parents: &Lists,
+    importance: &[Importance],
+) -> (Vec<Var>, bool) {
+    let children = parents.reversed();
+    let children = |var: Var| (children.of(var.index()).iter()).map(|link| Var::new(link.var()));
+    let by_tables = kahn(variables, children, |_| 0);
+    if importance.is_empty() {
+        return by_tables;
+    }
+    let mut below: Vec<Vec<&[Var]>> = vec![Vec::new(); variables.len()];
+    let owners = Vec::from_iter(importance.iter().map(|rule| [rule.var()]));
+    for (rule, owner) in importance.iter().zip(&owners) {
+        below[rule.var().index()].push(rule.outweighs());
+        let tested = rule.when().iter().filter(|test| test.var() != rule.var());
+        tested.for_each(|test| below[test.var().index()].push(owner));
+    }
+    let below =
+        |var: Var| children(var).chain(below[var.index()].iter().copied().flatten().copied());
+    // Where importance closes a cycle, parents still come first.
+    let mut ranks = vec![0; variables.len()];
+    (by_tables.0.iter().enumerate()).for_each(|(rank, var)| ranks[var.index()] = rank);
+    kahn(variables, below, |var| ranks[var.index()])
+}
+
+/// Kahn's algorithm (1962) with a queue, which sorts by depth. Where all that is left waits on a
+/// cycle, the variable of the least rank on the topmost cycle goes next.
+fn kahn<I: Iterator<Item = Var>>(
+    variables: &Variables,
+    below: impl Fn(Var) -> I,
+    rank: impl Fn(Var) -> usize,
+) -> (Vec<Var>, bool) {
+    let mut waiting = vec![0u32; variables.len()];
+    for var in variables.vars() {
+        below(var).for_each(|lower| waiting[lower.index()] += 1);
+    }
+    let mut order = Vec::with_capacity(variables.len());
+    order.extend(variables.vars().filter(|var| waiting[var.index()] == 0));
+    let mut topmost_first = None;
+    for next in 0..variables.len() {
+        while next == order.len() {
+            // With the edges reversed, the components come ancestors first.
+            let candidates = topmost_first.get_or_insert_with(|| {
+                components(&Graph::new(variables, &below)).flat_map(|mut vars| {
+                    vars.sort_by_key(|&var| rank(var));
+                    vars
+                })
+            });
+            let var = candidates.next().expect("a variable is still waiting");
+            if std::mem::take(&mut waiting[var.index()]) > 0 {
+                order.push(var);
+            }
+        }
+        below(order[next]).for_each(|lower| {
+            let waiting = &mut waiting[lower.index()];
+            if *waiting == 1 {
+                order.push(lower);
+            }
+            *waiting = waiting.saturating_sub(1);
+        });
+    }
+    (order, topmost_first.is_some())
+}
+
+/// The strongly connected components, descendants first.
+pub(crate) fn components(graph: &Graph) -> impl Iterator<Item = Vec<Var>> + use<> {
+    let components = kosaraju_scc(graph.as_petgraph()).into_iter();
+    components.map(|nodes| nodes.iter().map(|node| Var::new(node.index())).collect())
+}
