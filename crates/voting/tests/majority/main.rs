@@ -51,7 +51,7 @@ fn families() -> impl Strategy<Value = Family> {
 
 /// Profiles, with importance in half of them.
 fn profiles() -> impl Strategy<Value = Profile> {
-    (families(), Just(false)).prop_flat_map(|(family, importance)| {
+    (families(), any::<bool>()).prop_flat_map(|(family, importance)| {
         Family {
             importance,
             ..family
