@@ -139,7 +139,6 @@ impl Draft {
     }
 
     pub fn finish(mut self, log: &mut Log) -> Result<Model, Stop> {
-        self.refuse_importance(log);
         self.statements.read_phrases(&mut self.vocabulary, log);
         let lesser = self.vocabulary.refer_to(&self.statements.lesser);
         let mut usage = vec![Usage::default(); self.statements.entries.len()];
@@ -174,16 +173,6 @@ impl Draft {
             Kind::CpNet => assembly.cp_net(log),
             Kind::PcpNet => assembly.pcp_net(&self.terms, self.file, log),
             Kind::Profile => assembly.profile(self.agents, self.file, log),
-        }
-    }
-
-    /// Dominance and the vote would pass over importance, and give wrong results.
-    fn refuse_importance(&self, log: &mut Log) {
-        let first = self.statements.outweighed.first();
-        if let Some((id, _)) = first.filter(|_| !cfg!(feature = "importance")) {
-            let place = self.statements.entries[id.0 as usize].place;
-            let cause = "this states relative importance, which is not supported";
-            log.problem(place, ErrorKind::Invalid.because(cause));
         }
     }
 }
