@@ -7,7 +7,7 @@ use cpnet_dominance::{Consistency, inconsistent_agent, pcp};
 use cpnet_formats::Model as Preferences;
 use serde::{Deserialize, Serialize};
 
-use crate::{Limits, Model, Response, Result, Summary};
+use crate::{Feasibility, Limits, Model, Response, Result, Summary};
 
 /// The most remarks that are listed. One more shows that there are others.
 const MOST_REMARKS: usize = 100;
@@ -52,6 +52,9 @@ pub struct Findings {
     /// A cycle of the graph, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cycle: Option<String>,
+    /// What its constraints allow, if it has any.
+    #[serde(flatten)]
+    pub feasibility: Option<Feasibility>,
     /// Why consistency is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -59,8 +62,10 @@ pub struct Findings {
 
 impl Model {
     /// Says what the model holds, whether it is consistent, and what in it may not be meant.
+    /// Constraints that allow nothing are an error.
     pub fn check(&self, request: &CheckRequest) -> Result<Findings> {
         let (preferences, budget) = (self.preferences(), request.limits.budget()?);
+        let feasibility = self.feasibility(budget)?;
         let (complete, agent, consistency) = match preferences {
             Preferences::CpNet(net) => {
                 let consistency = self.solver(budget).map(|solver| solver.consistency());
@@ -94,6 +99,7 @@ impl Model {
             improving_cycle: cycle
                 .map(|cycle| cycle.outcomes().map(|at| variables.named(&at)).collect()),
             cycle: graph.order().err().map(|cycle| cycle.to_string()),
+            feasibility,
             reason,
         })
     }
@@ -101,7 +107,7 @@ impl Model {
 
 impl Response for Findings {
     fn is_proven(&self) -> bool {
-        self.consistent.is_some()
+        self.consistent.is_some() && (self.feasibility.iter()).all(|own| own.impossible.is_some())
     }
 }
 
@@ -127,6 +133,7 @@ impl fmt::Display for Findings {
         }?;
         (self.improving_cycle.iter().flatten())
             .try_for_each(|outcome| write!(f, "\n  {outcome}"))?;
+        (self.feasibility.iter()).try_for_each(|feasibility| write!(f, "\n{feasibility}"))?;
         let more = (self.remarks.len() > MOST_REMARKS).then_some("and more");
         let remarks = self.remarks.iter().take(MOST_REMARKS).map(String::as_str);
         (remarks.chain(more)).try_for_each(|remark| write!(f, "\n- {remark}"))

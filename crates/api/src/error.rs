@@ -93,6 +93,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn with_places(self, places: Vec<Place>) -> Self {
+        Self { places, ..self }
+    }
+
     /// The error as one about a whole file, unless it has places already.
     pub(crate) fn in_file(mut self, file: &str) -> Self {
         if file.is_empty() || !self.places.is_empty() || self.kind == ErrorKind::Cancelled {
@@ -177,6 +181,11 @@ kinds! {
         Self::ModelTooLarge | Self::TooManyOutcomes => ErrorKind::Limit,
         Self::Infeasible | Self::Improbable => ErrorKind::Contradiction,
         Self::Exhausted(cause) => cause.kind(),
+        _ => ErrorKind::Invalid,
+    }
+    cpnet_constraints::Error {
+        Self::Model(cause) => cause.kind(),
+        Self::TooFine(_) => ErrorKind::Limit,
         _ => ErrorKind::Invalid,
     }
     cpnet_dominance::OutcomeError {

@@ -28,6 +28,8 @@
 //! |---|---|
 //! | `check`, `best`, `dominates`, `vote`, `aggregate`, `sample`, `draw` | The [`Model`]'s method of that name |
 //! | `dominates --queries` | [`Model::read_queries`], [`Model::dominates_each`] |
+//! | `--constraints`, `--among` | [`Model::read_constraints`], [`Model::read_among`], [`Model::with_constraints`] |
+//! | `best --complete` | [`Model::read_partials`], [`Model::complete`] |
 //! | `vote --report` | [`Model::report`] |
 //! | `convert` | [`Model::save`], [`Model::write`] |
 //! | `generate` | [`GenerateRequest`], [`Model::queries`], [`Size::count`] |
@@ -41,6 +43,7 @@
 mod aggregate;
 mod best;
 mod check;
+mod constraints;
 mod dominates;
 mod draw;
 mod error;
@@ -52,6 +55,7 @@ mod values;
 mod vote;
 
 pub use cpnet_aggregate;
+pub use cpnet_constraints;
 pub use cpnet_core;
 pub use cpnet_dominance;
 pub use cpnet_formats;
@@ -63,11 +67,12 @@ pub use pcpnet;
 pub use cpnet_core::{Assignment, Fraction, Progress, Watch};
 pub use cpnet_formats::{Format, Picture, Source};
 pub use cpnet_voting::Rule;
-pub use cpnet_voting::report::{Page, Vote};
+pub use cpnet_voting::report::{Page, Spent, Vote};
 
 pub use aggregate::{AggregateRequest, Aggregated, Aggregation, SampleRequest};
-pub use best::{Best, BestRequest, Notion};
+pub use best::{Best, BestRequest, Notion, Partials};
 pub use check::{CheckRequest, Findings};
+pub use constraints::Feasibility;
 pub use dominates::{
     AgentAnswer, Chance, Citation, Dominance, DominatesRequest, Entailment, Method, Queries, Share,
     Step, Verdict,

@@ -12,13 +12,14 @@ use cpnet_formats::{Document, Format, Model as Preferences, Source};
 use pcpnet::PcpNet;
 use serde::Serialize;
 
+use crate::constraints::Restriction;
 use crate::{Error, ErrorKind, Response, Result};
 
 /// A CP-net, a PCP-net or a profile, ready for requests.
 ///
 /// Clones are cheap and share it, along with the forms into which requests compile it.
 #[derive(Clone)]
-pub struct Model(Arc<Shared>);
+pub struct Model(Arc<Shared>, pub(crate) Arc<Restriction>);
 
 struct Shared {
     document: Arc<Document>,
@@ -68,12 +69,19 @@ impl Model {
 
     /// Reads one source, or several as a profile in which each net is an agent.
     pub fn read<'a>(sources: impl IntoIterator<Item = Source<'a>>) -> Result<Self> {
+        Self::read_by(sources, |sources| Ok(cpnet_formats::read_from(sources)?))
+    }
+
+    pub(crate) fn read_by<'a>(
+        sources: impl IntoIterator<Item = Source<'a>>,
+        read: impl FnOnce(Vec<Source<'a>>) -> Result<Document>,
+    ) -> Result<Self> {
         let sources: Vec<Source> = sources.into_iter().collect();
         let names = sources.iter().map(Source::name);
         let file = names.clone().next().map(|name| name.display().to_string());
         let title = list(names.map(|name| name.file_stem().unwrap_or(name.as_os_str()).display()));
         let is_of_several = sources.len() > 1;
-        let document = cpnet_formats::read_from(sources)?;
+        let document = read(sources)?;
         Ok(Self::new(
             document,
             file.unwrap_or_default(),
@@ -83,14 +91,18 @@ impl Model {
     }
 
     fn new(document: Document, file: String, title: String, is_of_several: bool) -> Self {
-        Self(Arc::new(Shared {
-            document: Arc::new(document),
-            solved: OnceLock::new(),
-            file,
-            title,
-            is_of_several,
-            alone: OnceLock::new(),
-        }))
+        let restriction = Restriction::none(document.model.variables());
+        Self(
+            Arc::new(Shared {
+                document: Arc::new(document),
+                solved: OnceLock::new(),
+                file,
+                title,
+                is_of_several,
+                alone: OnceLock::new(),
+            }),
+            restriction.into(),
+        )
     }
 
     /// Saves it atomically, in the format that the path names. A format that would lose some of it
@@ -106,7 +118,7 @@ impl Model {
 
     /// What was passed over in reading it.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.document().notes.iter().map(ToString::to_string)
+        (self.document().notes.iter().chain(&self.1.notes)).map(ToString::to_string)
     }
 
     /// What it is.
@@ -220,7 +232,9 @@ impl From<Profile> for Model {
 /// Where a model was read from makes no difference.
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|model| model.constraints().list().iter());
         self.preferences() == other.preferences()
+            && own.map(|c| &c.rule).eq(others.map(|c| &c.rule))
     }
 }
 

@@ -29,12 +29,16 @@ impl Model {
 
     /// The variables that these values fix, if there are any.
     pub fn given(&self, values: Option<&Values>) -> Result<Given> {
+        self.partial(values, "--given")
+    }
+
+    pub(crate) fn partial(&self, values: Option<&Values>, option: &str) -> Result<Given> {
         let given: Result<Given> = match values {
             None => Ok(Given::none()),
             Some(Values::Text(text)) => self.document().given(text).map_err(Into::into),
             Some(Values::Named(names)) => self.variables().given(pairs(names)).map_err(Into::into),
         };
-        given.map_err(|error| error.within("in --given"))
+        given.map_err(|error| error.within(format_args!("in {option}")))
     }
 }
 

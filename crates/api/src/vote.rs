@@ -122,6 +122,7 @@ impl Model {
         };
         let election = Election::new(self.group()?)
             .with_given(self.given(request.given.as_ref())?)?
+            .with_constraints(self.constraints().clone())?
             .with_budget(request.limits.budget()?)
             .with_ties(ties);
         let decision = election

@@ -20,6 +20,23 @@ pub struct Formats {
     output_format: Option<String>,
 }
 
+/// What cannot be had.
+#[derive(clap::Args, Default)]
+pub struct ConstraintFiles {
+    /// Keep to the constraints in this file: a table, RON, JSON, DIMACS or XCSP. May be repeated
+    #[arg(long, value_name = "FILE")]
+    constraints: Vec<PathBuf>,
+    /// Choose among the alternatives that this table lists
+    #[arg(long, value_name = "FILE")]
+    among: Option<PathBuf>,
+}
+
+impl ConstraintFiles {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.constraints.iter().chain(&self.among)
+    }
+}
+
 /// A file that was written, with the sentence that says so and what else there is to say.
 #[derive(Serialize)]
 pub struct Saved<D, R = Nothing> {
@@ -57,9 +74,30 @@ impl Console {
 
     /// Reads one model from these files and folders, and prints the notes on them.
     pub fn load(&self, paths: &[impl AsRef<Path>]) -> Result<Model> {
+        self.load_within(paths, &ConstraintFiles::default())
+    }
+
+    /// As [`load`](Self::load), under constraints.
+    pub fn load_within(
+        &self,
+        paths: &[impl AsRef<Path>],
+        files: &ConstraintFiles,
+    ) -> Result<Model> {
         let sources = paths.iter().map(|path| self.source(path.as_ref()));
         let sources = sources.collect::<Result<Vec<_>>>()?;
-        let model = Waiting::new("reading").until(Model::read(sources))?;
+        let among = files
+            .among
+            .as_deref()
+            .map(|path| self.source(path))
+            .transpose()?;
+        let constraints = files.constraints.iter().map(|path| self.source(path));
+        let constraints = constraints.collect::<Result<Vec<_>>>()?;
+        let read = || match among {
+            Some(among) => Model::read_among(sources, among),
+            None => Model::read(sources),
+        };
+        let model = Waiting::new("reading")
+            .until(read().and_then(|model| model.read_constraints(constraints)))?;
         model.notes().for_each(note);
         Ok(model)
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use cpnet_api::{AggregateRequest, CheckRequest, DrawRequest, SampleRequest};
 
 use crate::console::{Console, Waiting};
-use crate::files::{Nothing, Saved, keep_inputs, usage};
+use crate::files::{ConstraintFiles, Nothing, Saved, keep_inputs, usage};
 
 /// List everything that is wrong with a file, or say what it holds
 #[derive(clap::Args)]
@@ -17,12 +17,14 @@ pub struct Check {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
+    constraints: ConstraintFiles,
+    #[command(flatten)]
     request: CheckRequest,
 }
 
 impl Check {
     pub fn run(mut self, console: &mut Console) -> Result<()> {
-        let model = console.load(&self.files)?;
+        let model = console.load_within(&self.files, &self.constraints)?;
         let findings =
             Waiting::on(&mut self.request.limits, "checking").until(model.check(&self.request))?;
         Ok(console.show(&findings)?)

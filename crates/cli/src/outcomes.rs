@@ -6,6 +6,7 @@ use anyhow::Result;
 use cpnet_api::{BestRequest, DominatesRequest, Values};
 
 use crate::console::{Console, Waiting, note};
+use crate::files::ConstraintFiles;
 
 /// Find the best outcome of a CP-net or a PCP-net
 #[derive(clap::Args)]
@@ -14,12 +15,23 @@ pub struct Best {
     /// A CP-net or a PCP-net
     file: PathBuf,
     #[command(flatten)]
+    constraints: ConstraintFiles,
+    /// Fill in the empty cells in each row of this table of choices
+    #[arg(long, value_name = "TABLE")]
+    complete: Option<PathBuf>,
+    #[command(flatten)]
     request: BestRequest,
 }
 
 impl Best {
     pub fn run(mut self, console: &mut Console) -> Result<()> {
-        let model = console.load(&[&self.file])?;
+        let model = console.load_within(&[&self.file], &self.constraints)?;
+        if let Some(path) = &self.complete {
+            let partials = model.read_partials(console.source(path)?)?;
+            partials.notes().iter().for_each(note);
+            let waiting = Waiting::on(&mut self.request.limits, "completing");
+            return console.show_each(model.complete(&partials, &self.request)?, &waiting, false);
+        }
         let waiting = Waiting::on(&mut self.request.limits, "searching");
         console.show_each(model.best(&self.request)?, &waiting, false)
     }

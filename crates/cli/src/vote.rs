@@ -7,7 +7,7 @@ use cpnet_api::cpnet_voting::report::Other;
 use cpnet_api::{Page, VoteRequest};
 
 use crate::console::{Console, Waiting, note};
-use crate::files::{is_standard, keep_inputs, usage};
+use crate::files::{ConstraintFiles, is_standard, keep_inputs, usage};
 
 /// Decide for a group, and show how the options fared head to head
 #[derive(clap::Args)]
@@ -28,6 +28,8 @@ pub struct Vote {
     #[arg(long, requires = "report")]
     anonymous: bool,
     #[command(flatten)]
+    constraints: ConstraintFiles,
+    #[command(flatten)]
     request: VoteRequest,
 }
 
@@ -36,7 +38,7 @@ impl Vote {
         self.report
             .iter()
             .try_for_each(|path| self.check_report(path))?;
-        let model = console.load(&self.files)?;
+        let model = console.load_within(&self.files, &self.constraints)?;
         let waiting = Waiting::on(&mut self.request.limits, "counting");
         let vote = match &self.report {
             None => waiting.until(model.vote(&self.request))?,
@@ -82,6 +84,9 @@ impl Vote {
                 path.display()
             ))
         );
-        keep_inputs(path, &self.files)
+        keep_inputs(
+            path,
+            &Vec::from_iter(self.files.iter().chain(self.constraints.paths())),
+        )
     }
 }

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::Condition;
-use cpnet_core::{Fraction, Variable, Variables};
+use cpnet_core::{Condition, Fraction, Variable, Variables};
 use indexmap::IndexMap;
 
 use crate::{Constraints, Cost, Error, Rule, Sum, Tuples};

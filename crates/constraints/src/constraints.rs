@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::Condition;
-use cpnet_core::{Fraction, Given, Outcome, Var, Variable, Variables};
+use cpnet_core::{Condition, Fraction, Given, Outcome, Var, Variable, Variables};
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 

@@ -3,8 +3,7 @@
 
 use std::hash::Hash;
 
-use crate::Condition;
-use cpnet_core::{Value, ValueSet, Var, Variables};
+use cpnet_core::{Condition, Value, ValueSet, Var, Variables};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 

@@ -176,6 +176,14 @@ impl Feasible {
         (self.sat).add_clause(values.into_iter().map(|pair| !self.facts.lit(pair)));
     }
 
+    /// Keeps only the outcomes with all of these values.
+    pub fn require(&mut self, values: impl IntoIterator<Item = (Var, Value)>) {
+        for pair in values {
+            self.is_narrowed = true;
+            self.sat.add_clause([self.facts.lit(pair)]);
+        }
+    }
+
     /// Takes outcomes like `from` out of the set: only ones that agree with it on `context`, and
     /// that the changes from `from` to `to` turn into an outcome of `within`. If those changes are
     /// an improvement in that context, this is a dominance-breaking constraint (Chu and Stuckey,

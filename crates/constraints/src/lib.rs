@@ -26,7 +26,6 @@
 //! ```
 
 mod builder;
-mod condition;
 mod conflict;
 mod constraints;
 mod encoding;
@@ -39,7 +38,6 @@ mod walk;
 mod words;
 
 pub use builder::{ConstraintsBuilder, NamedCondition};
-pub use condition::Condition;
 pub use constraints::{Constraint, Constraints, Origin, Total};
 pub use error::Error;
 pub use feasible::Feasible;

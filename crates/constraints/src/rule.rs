@@ -1,11 +1,9 @@
 //! The kinds of constraint, and what each means. The search shares no code with this.
 
-use crate::Condition;
-use cpnet_core::{Fraction, Outcome, Value, Var};
+use cpnet_core::{Condition, Fraction, Outcome, Value, Var};
 
 /// What one constraint says.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Rule {
     /// These do not all hold.
     Forbid(Vec<Condition>),

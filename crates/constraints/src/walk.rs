@@ -1,5 +1,7 @@
 //! Feasible outcomes in lexicographic order.
 
+use std::borrow::Cow;
+
 use cpnet_core::{Exhausted, Meter, Outcome, Value, ValueSet, Var};
 
 use crate::Feasible;
@@ -17,7 +19,7 @@ const PATIENCE: u64 = 100;
 /// returns the best.
 #[derive(Clone, Debug)]
 pub struct Walk<'a> {
-    order: &'a [Var],
+    order: Cow<'a, [Var]>,
     /// The variables before this place in the order have their values in `outcome`.
     place: usize,
     outcome: Outcome,
@@ -35,7 +37,11 @@ struct Step {
 
 impl<'a> Walk<'a> {
     /// The start of the list, for the outcomes with the given values.
-    pub fn new(feasible: &Feasible, given: &[(Var, Value)], order: &'a [Var]) -> Self {
+    pub fn new(
+        feasible: &Feasible,
+        given: &[(Var, Value)],
+        order: impl Into<Cow<'a, [Var]>>,
+    ) -> Self {
         let mut outcome = Outcome::first(feasible.constraints().variables().len());
         let step = |&(var, value): &(Var, Value)| {
             outcome[var] = value;
@@ -44,7 +50,7 @@ impl<'a> Walk<'a> {
         };
         let path = given.iter().map(step).collect();
         Self {
-            order,
+            order: order.into(),
             place: 0,
             outcome,
             path,

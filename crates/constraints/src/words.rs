@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use crate::condition::{Condition, Describe};
-use cpnet_core::Variables;
 use cpnet_core::prose::{amount, counted, join, list};
+use cpnet_core::{Condition, Variables};
 
 use crate::{Constraint, Constraints, Origin, Rule, Sum, Total, Tuples};
 
@@ -25,9 +24,7 @@ impl Rule {
     /// It in words, for [all the variables](Constraints::all_variables) of its constraints.
     pub fn describe(&self, variables: &Variables) -> String {
         let each = |tests: &[Condition], conjunction| {
-            let words = tests
-                .chunks(1)
-                .map(|t| Describe::describe_conditions(variables, t));
+            let words = tests.chunks(1).map(|t| variables.describe_conditions(t));
             join(words, conjunction)
         };
         let columns = |tuples: &Tuples| list(tuples.vars.iter().map(|&var| variables.name(var)));
@@ -38,14 +35,11 @@ impl Rule {
             Self::Forbid(tests) if tests.len() == 1 => format!("{} is ruled out", each(tests, "")),
             Self::Forbid(tests) => format!("{} cannot go together", each(tests, "and")),
             Self::Require { when, then } if when.is_empty() => {
-                format!(
-                    "{} is required",
-                    Describe::describe_conditions(variables, then)
-                )
+                format!("{} is required", variables.describe_conditions(then))
             }
             Self::Require { when, then } => format!(
                 "{} requires {}",
-                Describe::describe_conditions(variables, when),
+                variables.describe_conditions(when),
                 each(then, "and")
             ),
             Self::Clause(tests) => format!("{} is required", each(tests, "or")),

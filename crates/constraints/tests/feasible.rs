@@ -1,8 +1,8 @@
 //! The search against a listing of every outcome.
 
-use cpnet_constraints::{Condition, Constraints, Error, Feasible, NamedCondition, Rule, Walk};
+use cpnet_constraints::{Constraints, Error, Feasible, NamedCondition, Rule, Walk};
 use cpnet_core::{
-    Budget, Exhausted, Given, Meter, Outcome, Value, ValueSet, Var, Variable, Variables,
+    Budget, Condition, Exhausted, Given, Meter, Outcome, Value, ValueSet, Var, Variable, Variables,
     random_outcome, rng,
 };
 use proptest::prelude::*;

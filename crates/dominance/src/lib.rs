@@ -43,6 +43,7 @@
 //! | How much of a profile agrees | [`share`], [`shares`] |
 //! | Whether a cyclic net contradicts itself | [`Solver::consistency`], [`inconsistent_agent`] |
 //! | The best outcomes | [`Solver::optimum`], [`Solver::undominated`], [`Solver::ranked`] |
+//! | The same under constraints | [`Solver::among`] |
 //!
 //! # PCP-nets
 //!
@@ -60,6 +61,7 @@ mod chunks;
 mod cnf;
 mod conditional;
 mod consistency;
+mod constrained;
 mod depth;
 mod flat;
 mod listing;
@@ -79,6 +81,7 @@ mod unrolling;
 
 pub use answer::{Answer, Obstacle, Reason, Shortest, Verdict};
 pub use consistency::{Consistency, ImprovingCycle, inconsistent_agent};
+pub use constrained::Constrained;
 pub use fixedbitset::FixedBitSet;
 pub use relation::{Relation, TooManyOutcomes};
 pub use share::{Share, share, shares};

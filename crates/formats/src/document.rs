@@ -2,6 +2,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use crate::constraints::Shortlist;
 use crate::draft::Draft;
 use crate::log::{Log, Stop};
 use crate::{Error, ErrorKind, Format, Model, Problem, Source, native, preflib, table, xml};
@@ -30,6 +31,15 @@ pub fn read_all(paths: &[impl AsRef<Path>]) -> Result<Document, Error> {
 
 /// Reads one source, or several as a profile in which each net is an agent, named after its source.
 pub fn read_from<'a>(sources: impl IntoIterator<Item = Source<'a>>) -> Result<Document, Error> {
+    let files = files_of(sources)?;
+    let (document, notes) = Log::run(|log| read_logged(files, None, log))?;
+    Ok(Document { notes, ..document })
+}
+
+/// The files among these sources and in their folders, and whether that is just one source.
+pub(crate) fn files_of<'a>(
+    sources: impl IntoIterator<Item = Source<'a>>,
+) -> Result<(Vec<Source<'a>>, bool), Error> {
     let (mut files, mut single) = (Vec::new(), true);
     for source in sources {
         single &= files.is_empty() && !source.is_folder();
@@ -39,21 +49,25 @@ pub fn read_from<'a>(sources: impl IntoIterator<Item = Source<'a>>) -> Result<Do
             files.push(source);
         }
     }
+    Ok((files, single))
+}
+
+/// The document without its notes, which are in the log.
+pub(crate) fn read_logged(
+    (files, single): (Vec<Source>, bool),
+    shortlist: Option<&Shortlist>,
+    log: &mut Log,
+) -> Result<Document, Stop> {
     let agents = agent_names(&Vec::from_iter(files.iter().map(Source::name)));
-    let mut ordered = false;
-    let (model, notes) = Log::run(|log| {
-        let mut draft = Draft::default();
-        let mut all = Ok(());
-        for (source, agent) in files.into_iter().zip(agents) {
-            let read = read_into(&mut draft, source, (!single).then_some(agent), log);
-            ordered = single && read.as_ref().is_ok_and(|format| !format.is_table());
-            all = read.and(all);
-        }
-        all.and_then(|()| draft.finish(log))
-    })?;
+    let (mut draft, mut ordered, mut all) = (Draft::default(), false, Ok(()));
+    for (source, agent) in files.into_iter().zip(agents) {
+        let read = read_into(&mut draft, source, (!single).then_some(agent), log);
+        ordered = single && read.as_ref().is_ok_and(|format| !format.is_table());
+        all = read.and(all);
+    }
     Ok(Document {
-        model,
-        notes,
+        model: all.and_then(|()| draft.finish(shortlist, log))?,
+        notes: Vec::new(),
         ordered,
     })
 }
@@ -73,6 +87,10 @@ fn read_into(
         Format::Ron | Format::Json => native::read(draft, contents, file, log)?,
         Format::Xml | Format::XmlNetwork => xml::read(draft, &contents.into_text(), file, log)?,
         Format::PrefLib => preflib::read(draft, &contents.into_text(), file, log)?,
+        Format::Dimacs => {
+            let cause = "a DIMACS file holds constraints, not a model";
+            return Err(log.problem(file, ErrorKind::Format.because(cause)));
+        }
         Format::Dat => {
             let cause = "a .dat file holds observations, not a model";
             return Err(log.problem(file, ErrorKind::Format.because(cause)));

@@ -28,11 +28,13 @@ pub enum Format {
     Dat,
     /// PrefLib's ballots: `.soc`, `.soi`, `.toc` and `.toi`. They are only read.
     PrefLib,
+    /// Constraints as clauses: `.cnf` and `.dimacs`. They are only read.
+    Dimacs,
 }
 
 impl Format {
     /// The last is no extension.
-    const NAMES: [(&str, Self); 12] = [
+    const NAMES: [(&str, Self); 14] = [
         ("csv", Self::Csv),
         ("tsv", Self::Tsv),
         ("xlsx", Self::Xlsx),
@@ -44,6 +46,8 @@ impl Format {
         ("toc", Self::PrefLib),
         ("soi", Self::PrefLib),
         ("soc", Self::PrefLib),
+        ("cnf", Self::Dimacs),
+        ("dimacs", Self::Dimacs),
         ("xml-network", Self::XmlNetwork),
     ];
 

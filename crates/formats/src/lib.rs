@@ -28,6 +28,7 @@
 //! | `xlsx` | Reading Excel workbooks | On by default |
 //! | `draw` | `Picture`, which draws a model as SVG or DOT | |
 
+mod constraints;
 mod data;
 mod document;
 mod draft;
@@ -49,6 +50,10 @@ mod syntax;
 mod table;
 mod xml;
 
+pub use constraints::{
+    PartialOutcomes, read_among, read_constraints, read_partial_outcomes, write_constraints,
+    write_constraints_to,
+};
 pub use data::{
     Agents, Dataset, Observations, read_dataset, read_dataset_from, write_pairs, write_pairs_to,
 };

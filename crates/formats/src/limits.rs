@@ -14,6 +14,10 @@ pub const MAX_PROFILE_TABLES: usize = 1 << 28;
 /// The most cells in a worksheet, empty ones to the left of filled ones included.
 pub const MAX_WORKSHEET_CELLS: usize = 1 << 25;
 
+/// The most values that the domains and tables in one file of constraints may list, each as often as
+/// it is used.
+pub const MAX_CONSTRAINT_CELLS: usize = 1 << 23;
+
 /// The most problems that are listed before reading stops, and the most notes.
 pub const MAX_PROBLEMS: usize = 100;
 

@@ -1,5 +1,5 @@
-use cpnet_constraints::{Condition, Constraints, Cost, Rule, Sum, Tuples};
-use cpnet_core::{Fraction, Outcome, Value, ValueSet, Var, Variable, Variables, rng};
+use cpnet_constraints::{Constraints, Cost, Rule, Sum, Tuples};
+use cpnet_core::{Condition, Fraction, Outcome, Value, ValueSet, Var, Variable, Variables, rng};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 

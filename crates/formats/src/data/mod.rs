@@ -14,6 +14,8 @@ use crate::file::write_stream;
 use crate::log::{Log, Place, Stop};
 use crate::{Document, Error, ErrorKind, Format, Problem, Source, native, write_atomically, xml};
 
+pub(crate) use table::choices_header;
+
 pub(crate) use collector::Collector;
 
 /// What was observed of somebody's preferences.
@@ -75,8 +77,8 @@ fn read(source: Source, about: Option<&Document>, allow_choices: bool) -> Result
                 xml::read_query(&mut outcomes, &contents.into_text(), file, log)?
             }
             Format::Dat => dat::read(&mut outcomes, &contents.into_text(), file, log)?,
-            Format::PrefLib => {
-                let cause = "a PrefLib file holds a profile, not observations";
+            Format::PrefLib | Format::Dimacs => {
+                let cause = "this format holds no observations";
                 return Err(log.problem(file, ErrorKind::Format.because(cause)));
             }
         }

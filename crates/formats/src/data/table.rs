@@ -113,7 +113,7 @@ fn pairs_header(rows: &[Vec<String>]) -> Option<usize> {
 }
 
 /// The first row that is as wide as most rows, which a title above it is not.
-fn choices_header(rows: &[Vec<String>]) -> Option<usize> {
+pub fn choices_header(rows: &[Vec<String>]) -> Option<usize> {
     let width = |row: &Vec<String>| {
         let merged_title =
             row.len() > 1 && row.iter().all(|cell| *cell == row[0]) && Some(row) == rows.first();

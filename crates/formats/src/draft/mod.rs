@@ -23,6 +23,7 @@ use self::assemble::Assembly;
 use self::statements::Statements;
 use crate::ErrorKind;
 use crate::Model;
+use crate::constraints::Shortlist;
 use crate::log::{Log, Place, Stop};
 use crate::syntax::Word;
 
@@ -138,7 +139,8 @@ impl Draft {
         });
     }
 
-    pub fn finish(mut self, log: &mut Log) -> Result<Model, Stop> {
+    pub fn finish(mut self, shortlist: Option<&Shortlist>, log: &mut Log) -> Result<Model, Stop> {
+        shortlist.inspect(|list| list.offer(&mut self.vocabulary));
         self.statements.read_phrases(&mut self.vocabulary, log);
         let lesser = self.vocabulary.refer_to(&self.statements.lesser);
         let mut usage = vec![Usage::default(); self.statements.entries.len()];
@@ -168,6 +170,7 @@ impl Draft {
         }
         let share = self.kind == Kind::Profile;
         let statements = self.statements.resolve(&meanings, &lesser, share, log)?;
+        shortlist.inspect(|list| list.check_numbers(&meanings.variables, &statements.list, log));
         let assembly = Assembly::new(meanings.variables, statements, self.uses);
         match self.kind {
             Kind::CpNet => assembly.cp_net(log),

@@ -2,10 +2,10 @@
 //! order of the lines does not matter.
 
 use compact_str::CompactString;
-use cpnet_core::limits::MAX_VARIABLES;
+use cpnet_core::limits::{MAX_VALUES, MAX_VARIABLES};
 use cpnet_core::{Error, Value, Var, Variable, Variables};
 use indexmap::{Equivalent, IndexMap};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::domain::Domain;
 use super::names::{Mention, Name, Spellings, Usage, group};
@@ -13,7 +13,7 @@ use super::slips::{Evidence, Settled, report_slips};
 use crate::ErrorKind;
 use crate::Few;
 use crate::log::{Log, Place, Stop};
-use crate::spelling::suggest;
+use crate::spelling::{fold, is_slip, suggest};
 
 /// A spelling of a variable's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -153,6 +153,45 @@ impl Vocabulary {
         if !literals.is_empty() {
             self.declarations.entry(literals).or_insert(place);
         }
+    }
+
+    /// Adds values to the variable of this name, if there is one, even if it is declared. One that
+    /// looks like a slip for a declared value is left to be reported.
+    pub fn offer<'a>(&mut self, name: &str, values: impl Iterator<Item = (&'a str, Place)>) {
+        let alike = self.subjects().filter(|entry| fold(entry.1) == fold(name));
+        let alike = Vec::from_iter(alike.map(|entry| entry.0));
+        let Some(subject) = (self.subjects.find(name).map(Subject)).or(alike.first().copied())
+        else {
+            return;
+        };
+        let is_own = |(key, mention): &(&(Subject, _), &Mention)| {
+            mention.declared.is_some() && alike.contains(&key.0)
+        };
+        let declared = self.literals.iter().filter(is_own);
+        let declared = Vec::from_iter(declared.map(|(key, _)| key.1.clone()));
+        let mut known = FxHashSet::from_iter(declared.iter().map(|text| fold(text).into_owned()));
+        let mut new = Few::new();
+        for (text, place) in values {
+            let literal = self.literal(subject, text, place);
+            self.count(literal, Usage::OBSERVED);
+            if new.len() <= MAX_VALUES
+                && known.insert(fold(text).into_owned())
+                && !declared.iter().any(|other| is_slip(other, text))
+            {
+                new.push(literal);
+            }
+        }
+        let mut first = None;
+        for ((mut literals, place), at) in
+            std::mem::take(&mut self.declarations).into_iter().zip(0..)
+        {
+            if alike.contains(&self.literal_text(literals[0]).0) {
+                first = first.or(Some(at));
+                literals.extend_from_slice(&new);
+            }
+            self.declarations.insert(literals, place);
+        }
+        (new.iter()).for_each(|literal| self.literals[literal.0 as usize].declared = first);
     }
 
     /// Declares a variable in a format whose names are exact.

@@ -1,8 +1,8 @@
 //! The native schema, in RON and in JSON.
 
 mod read;
-mod schema;
+pub mod schema;
 mod write;
 
-pub use read::{read, read_pairs};
-pub use write::{write, write_pairs};
+pub use read::{Places, parse_kind, read, read_pairs};
+pub use write::{escape, write, write_pairs};

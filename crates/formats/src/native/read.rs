@@ -118,18 +118,49 @@ pub fn read_pairs(
 
 fn parse<'a>(text: &'a str, format: Format, file: Place, log: &mut Log) -> Result<File<'a>, Stop> {
     let parsed = deserialize::<File>(text, format);
-    // Another version may have other fields, which is not what the reader should be told.
-    let version = match &parsed {
-        Ok(contents) => Some(contents.version),
-        Err(_) => deserialize(text, format)
-            .ok()
-            .map(|Versioned { version }| version),
-    };
-    match version {
-        Some(version) if !(1..=FORMAT_VERSION).contains(&version) => Err(log.problem(
-            file, ErrorKind::Format.because(format!("the file has format version {version}, and this cpnet reads versions 1 to {FORMAT_VERSION}")))),
-        _ => parsed.map_err(|(line, cause)| log.problem(file.on(line as u32), cause)),
+    // Another version or kind may have other fields, which is not what the reader should be told.
+    match &parsed {
+        Ok(contents) => check_version(contents.version, file, log)?,
+        Err(_) if let Ok(Versioned { version, kind }) = deserialize(text, format) => {
+            check_version(version, file, log)?;
+            if kind == "constraints" {
+                return Err(log.problem(
+                    file,
+                    ErrorKind::Format.because("the file holds constraints"),
+                ));
+            }
+        }
+        Err(_) => {}
     }
+    parsed.map_err(|(line, cause)| log.problem(file.on(line as u32), cause))
+}
+
+/// Reads a file of a kind that has a schema of its own.
+pub fn parse_kind<'a, T: Deserialize<'a>>(
+    text: &'a str,
+    format: Format,
+    expected: &str,
+    file: Place,
+    log: &mut Log,
+) -> Result<T, Stop> {
+    if let Ok(Versioned { version, kind }) = deserialize(text, format) {
+        check_version(version, file, log)?;
+        if kind != expected {
+            let cause = format!("expected the kind `{expected}`, but found `{kind}`");
+            return Err(log.problem(file, ErrorKind::Format.because(cause)));
+        }
+    }
+    deserialize(text, format).map_err(|(line, cause)| log.problem(file.on(line as u32), cause))
+}
+
+fn check_version(version: u64, file: Place, log: &mut Log) -> Result<(), Stop> {
+    if (1..=FORMAT_VERSION).contains(&version) {
+        return Ok(());
+    }
+    let cause = format!(
+        "the file has format version {version}, and this cpnet reads versions 1 to {FORMAT_VERSION}"
+    );
+    Err(log.problem(file, ErrorKind::Format.because(cause)))
 }
 
 fn deserialize<'a, T: Deserialize<'a>>(
@@ -166,14 +197,14 @@ fn only(contents: &File, allowed: &[&str], place: Place, log: &mut Log) -> Resul
 }
 
 /// Finds the lines of names that are borrowed from a text.
-struct Places {
+pub struct Places {
     start: usize,
     lines: Lines,
     last: Cell<Place>,
 }
 
 impl Places {
-    fn new(file: Place, text: &str) -> Self {
+    pub fn new(file: Place, text: &str) -> Self {
         Self {
             start: text.as_ptr().addr(),
             lines: Lines::new(file, text),
@@ -182,7 +213,7 @@ impl Places {
     }
 
     /// A number, or a string with escapes, is not borrowed, and takes the line before it.
-    fn of(&self, text: &Text) -> Place {
+    pub fn of(&self, text: &Text) -> Place {
         if let std::borrow::Cow::Borrowed(text) = text.0 {
             self.last.set(
                 self.lines

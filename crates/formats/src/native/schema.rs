@@ -13,6 +13,8 @@ use smallvec::SmallVec;
 #[derive(Deserialize)]
 pub struct Versioned {
     pub version: u64,
+    #[serde(default)]
+    pub kind: String,
 }
 
 #[derive(Deserialize)]

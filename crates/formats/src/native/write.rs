@@ -64,7 +64,7 @@ const LIST: Brackets = ["[", "]"];
 const MAP: Brackets = ["{", "}"];
 const MAP_SIGNS: [&str; 2] = [": ", ", "];
 
-fn escape(format: Format, name: &str) -> String {
+pub fn escape(format: Format, name: &str) -> String {
     match format {
         Format::Json => serde_json::Value::from(name).to_string(),
         _ => ron::to_string(name).expect("every string is RON"),

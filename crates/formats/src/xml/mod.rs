@@ -3,7 +3,7 @@
 mod network;
 mod query;
 mod read;
-mod source;
+pub mod source;
 mod write;
 
 use crate::Few;

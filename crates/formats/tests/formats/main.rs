@@ -1,6 +1,7 @@
 //! Every reader and writer, through files.
 
 mod ballots;
+mod constraints;
 mod damaged;
 mod data;
 mod phrases;

@@ -35,12 +35,6 @@ pub struct Spent {
 
 impl Constrained {
     pub(super) fn new(election: &Election, constraints: &Constraints, decision: &Decision) -> Self {
-        let spent = |Total { sum, value, .. }| Spent {
-            name: sum.label().to_owned(),
-            total: value,
-            limit: sum.limit.clone(),
-            minimum: sum.minimum.clone(),
-        };
         let totals = decision.winner().map(|winner| constraints.totals(winner));
         let free = election.without_constraints().decide(decision.rule).ok();
         let free = free.as_ref().and_then(Decision::winner);
@@ -58,7 +52,7 @@ impl Constrained {
             constraints.describe(at) + &total.unwrap_or_default()
         };
         Self {
-            sums: totals.into_iter().flatten().map(spent).collect(),
+            sums: totals.into_iter().flatten().map(Spent::from).collect(),
             unconstrained: free
                 .filter(|_| broken.is_some())
                 .map(|free| election.named(decision.rule, free)),
@@ -67,9 +61,20 @@ impl Constrained {
     }
 }
 
+impl From<Total<'_>> for Spent {
+    fn from(Total { sum, value }: Total) -> Self {
+        Self {
+            name: sum.label().to_owned(),
+            total: value,
+            limit: sum.limit.clone(),
+            minimum: sum.minimum.clone(),
+        }
+    }
+}
+
 impl Spent {
     /// `cost: 65000, where it must be at most 70000`.
-    pub(super) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let bounds = [("at least", &self.minimum), ("at most", &self.limit)].into_iter();
         let bounds = bounds
             .filter_map(|(words, bound)| Some(format!("{words} {}", amount(bound.as_ref()?))));
