@@ -3,10 +3,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 /// Each benchmark with the package that holds it.
-const BENCHMARKS: [(&str, &str); 12] = [
+const BENCHMARKS: [(&str, &str); 13] = [
     ("models", "cpnet-core"),
     ("files", "cpnet-formats"),
     ("dominance", "cpnet-dominance"),
+    ("constraints", "cpnet-dominance"),
     ("operations", "cpnet-dominance"),
     ("optimum", "pcpnet"),
     ("probability", "pcpnet"),

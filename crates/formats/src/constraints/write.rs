@@ -12,7 +12,7 @@ use crate::file::write_stream;
 use crate::limits::FORMAT_VERSION;
 use crate::native::escape;
 use crate::spelling::fold;
-use crate::syntax::quote;
+use crate::syntax::{quote, quoted};
 use crate::{Error, ErrorKind, Format, sheet, write_atomically};
 
 /// Saves constraints atomically: any as RON or JSON, and as a table those that one can state.
@@ -62,7 +62,7 @@ fn table(out: &mut dyn Write, format: Format, constraints: &Constraints) -> io::
             let values = test
                 .named()
                 .iter()
-                .map(|v| quote(variables.value_name(test.var(), v)));
+                .map(|v| operand(variables.value_name(test.var(), v)));
             let values = Some(Vec::from_iter(values))
                 .filter(|all| !all.is_empty())
                 .ok_or_else(lossy)?;
@@ -115,6 +115,17 @@ fn table(out: &mut dyn Write, format: Format, constraints: &Constraints) -> io::
         }
     }
     table.flush()
+}
+
+/// A value that may stand beside `or`, and so must hold no operator.
+fn operand(name: &str) -> String {
+    match name
+        .split_whitespace()
+        .any(|word| ["or", "not"].contains(&&*fold(word)))
+    {
+        true => quoted(name),
+        false => quote(name).into_owned(),
+    }
 }
 
 /// Writes a constraint, a cost or a row to a line.
