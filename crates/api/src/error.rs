@@ -211,6 +211,13 @@ kinds! {
         Self::Exhausted(cause) => cause.kind(),
         _ => ErrorKind::Inapplicable,
     }
+    cpnet_learn::Error {
+        Self::Model(cause) => cause.kind(),
+        Self::Exhausted(cause) => cause.kind(),
+        Self::NotBinary { .. } | Self::Finished | Self::ForeignQuestion(_) => ErrorKind::Inapplicable,
+        Self::NoEvidence | Self::Noise(_) | Self::Folds { .. } | Self::Ranking(_) => ErrorKind::Invalid,
+        _ => ErrorKind::Limit,
+    }
     cpnet_generate::Error {
         Self::Model(cause) => cause.kind(),
         Self::OneOutcome | Self::NoPreference | Self::ImportanceInPcpNet => ErrorKind::Inapplicable,

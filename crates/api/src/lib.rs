@@ -27,10 +27,13 @@
 //! | Command | Here |
 //! |---|---|
 //! | `check`, `best`, `dominates`, `vote`, `aggregate`, `sample`, `draw` | The [`Model`]'s method of that name |
-//! | `dominates --queries` | [`Model::read_queries`], [`Model::dominates_each`] |
+//! | `dominates --queries` | [`Model::read_queries`], [`Model::answer_queries`], [`Model::dominates_each`] |
 //! | `--constraints`, `--among` | [`Model::read_constraints`], [`Model::read_among`], [`Model::with_constraints`] |
 //! | `best --complete` | [`Model::read_partials`], [`Model::complete`] |
 //! | `vote --report` | [`Model::report`] |
+//! | `elicit` | [`Model::interview`] |
+//! | `learn` | [`Data::learn`] |
+//! | `evaluate` | [`Model::evaluate_against`], [`Model::read_data`], [`Model::evaluate_on`] |
 //! | `convert` | [`Model::save`], [`Model::write`] |
 //! | `generate` | [`GenerateRequest`], [`Model::queries`], [`Size::count`] |
 //!
@@ -48,6 +51,7 @@ mod dominates;
 mod draw;
 mod error;
 mod generate;
+mod learning;
 mod limits;
 mod model;
 mod response;
@@ -80,6 +84,11 @@ pub use dominates::{
 pub use draw::DrawRequest;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use generate::{GenerateRequest, ModelKind, Models, QueriesRequest, QueryKind, Shape, Size};
+pub use learning::{
+    Against, Ask, Compared, Data, ElicitRequest, Elicited, EvaluateRequest, Interview,
+    LearnRequest, Learned, LearnedKind, LearnedNet, LearnerKind, OnData, OnRows, Priority,
+    Question, RowCounts, RowSupport, Shares,
+};
 pub use limits::Limits;
 pub use model::{Model, Summary};
 pub use response::{Response, Stream};

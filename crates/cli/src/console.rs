@@ -126,6 +126,10 @@ impl Waiting {
         waiting
     }
 
+    pub fn watch(&self) -> Option<&Watch> {
+        self.watch.as_ref()
+    }
+
     /// Counts one more of so many pieces of work.
     pub fn count(&self, total: usize) {
         self.bar.inc(1);

@@ -72,6 +72,6 @@ impl Dominates {
         let queries = model.read_queries(console.source(&self.queries.unwrap_or_default())?)?;
         queries.notes().iter().for_each(note);
         let waiting = Waiting::on(&mut request.limits, "answering");
-        console.show_each(model.dominates_each(&queries, &request)?, &waiting, true)
+        console.show_each(model.answer_queries(&queries, &request)?, &waiting, true)
     }
 }

@@ -96,6 +96,12 @@ fn be_the_user(mut child: Child, most: usize) -> Vec<Value> {
             };
             writeln!(child.stdin.as_mut().unwrap(), "{answer}").unwrap();
         }
+        if let Some(options) = line["rank"].as_array() {
+            let mut positions = Vec::from_iter(1..=options.len());
+            positions.sort_by_key(|&at| std::cmp::Reverse(score(&options[at - 1])));
+            let positions = Vec::from_iter(positions.iter().map(usize::to_string));
+            writeln!(child.stdin.as_mut().unwrap(), "{}", positions.join(" ")).unwrap();
+        }
         lines.push(line);
     }
     child.wait().unwrap();
@@ -137,7 +143,7 @@ fn a_person_can_undo_stop_and_go_on() {
     let command = "elicit trip-variables.csv -o mine.csv";
     let (status, stdout, stderr) = run(&folder, command, "u\n1\nwhat\nu\n2\nq\n");
     assert_eq!(status, 0);
-    assert!(stderr.contains("nothing to undo") && stderr.contains("Please answer"));
+    assert!(stderr.contains("nothing to undo") && stderr.contains("must be 1, 2 or ?"));
     assert!(stderr.contains("> place    coast     city\n"), "{stderr}");
     assert!(
         stdout.starts_with("Stopped after 1 question.") && stdout.contains("place: city > coast")
@@ -267,16 +273,185 @@ fn agents_make_a_profile_that_can_vote() {
     );
     let winner = json!({"place": "city", "season": "summer", "travel": "train", "stay": "tent"});
     assert_eq!(result(&folder, "vote group.csv")["outcome"], winner);
+    let total = result(&folder, "evaluate group.csv --on trip-bookings.csv");
     assert_eq!(
-        result(&folder, "evaluate group.csv --on trip-bookings.csv")["agent"],
-        "cho"
+        [total.get("agent"), total.get("rows")],
+        [Some(&json!(null)), Some(&json!(120))]
+    );
+    let learned = result(&folder, "learn trip-bookings.csv --folds 3 -o group.csv");
+    assert!(learned["held_out"]["agreement"].as_f64() > Some(0.6));
+    assert!(learned["caveat"].as_str().unwrap().contains("Choice sets"));
+
+    let [coast, city] = ["coast", "city"]
+        .map(|place| format!("\"place={place},season=summer,travel=car,stay=tent\""));
+    write(
+        &folder,
+        "whose.csv",
+        &format!("agent,better,worse\nana,{coast},{city}\nben,{coast},{city}\n"),
+    );
+    let answers = folder
+        .run("cpnet dominates group.csv --queries whose.csv --json")
+        .stdout;
+    assert_eq!(answers, "{\"answer\":\"yes\"}\n{\"answer\":\"no\"}\n");
+    write(
+        &folder,
+        "whose.csv",
+        &format!("agent,better,worse\nzoe,{coast},{city}\n"),
     );
     refusal(
         &folder,
-        "learn trip-bookings.csv --folds 3 -o group.csv",
-        2,
-        "one agent",
+        "dominates group.csv --queries whose.csv",
+        1,
+        "no agent `zoe`",
     );
+}
+
+#[test]
+fn counts_sets_and_numbers_are_read_as_meant() {
+    let folder = folder();
+    let learn = |table: &str, options: &str| {
+        write(&folder, "data.csv", table);
+        let learned = result(&folder, &format!("learn data.csv {options} -o net.csv"));
+        (
+            learned["rows_used"].clone(),
+            result(&folder, "best net.csv")["outcome"].clone(),
+        )
+    };
+    let counted = "size,count\nlarge,100\nsmall,1\nsmall,1\n";
+    assert_eq!(learn(counted, ""), (json!(102), json!({"size": "large"})));
+    assert_eq!(
+        learn(counted, "--kind pcp-net"),
+        (json!(102), json!({"size": "large"}))
+    );
+    write(
+        &folder,
+        "declared.csv",
+        "variable,values\nsize,\"small,large\"\ncount,\"1,100\"\n",
+    );
+    assert_eq!(
+        learn(counted, "--variables declared.csv"),
+        (json!(3), json!({"size": "small", "count": "1"}))
+    );
+
+    // What is dear is mostly all there is, and is never taken where there is a choice.
+    let sets = "set,price,chosen,count\na,low,yes,2\nb,high,x,9\na,high,no,\nb,high,,\n";
+    assert_eq!(learn(sets, ""), (json!(2), json!({"price": "low"})));
+    assert_eq!(
+        learn("better.price,worse.price\n1.0,2.0\n2,3\n1,3.00\n", ""),
+        (json!(3), json!({"price": "1"}))
+    );
+    write(
+        &folder,
+        "new.csv",
+        "better.price,worse.price\n0.5,1.0\n3,7\n",
+    );
+    assert_eq!(
+        result(&folder, "evaluate net.csv --on new.csv")["agreement"],
+        1.0
+    );
+
+    for (table, options, words) in [
+        ("brand,weight\nacme,1\n", "", "--column count=weight"),
+        ("size,count\nlarge,1.5\n", "", "whole number"),
+        ("size,count\nlarge,0\n", "", "no row says anything"),
+        (
+            "size,count\nlarge,1000000000\nsmall,1\n",
+            "",
+            "add up to more",
+        ),
+        ("size,chosen\nlarge,1\n", "", "need a column `set`"),
+        ("set,size,chosen\n1,large,maybe\n", "", "`chosen` must be"),
+        (
+            "set,size,chosen,count\n1,large,1,2\n1,small,0,3\n",
+            "",
+            "the counts 2 and 3",
+        ),
+        (sets, "--kind pcp-net", "learned from choices"),
+    ] {
+        write(&folder, "data.csv", table);
+        refusal(
+            &folder,
+            &format!("learn data.csv {options} -o net.csv"),
+            1,
+            words,
+        );
+    }
+}
+
+#[test]
+fn learned_importance_survives_its_file() {
+    let folder = folder();
+    let agreement = |file: &str, options: &str| {
+        result(&folder, &format!("learn fares.csv {options} -o {file}"));
+        let found = result(&folder, &format!("evaluate {file} --on fares.csv"));
+        [&found["agreement"], &found["indecision"]].map(|share| share.as_f64().unwrap())
+    };
+    let [right, undecided] = agreement("nets.csv", "");
+    assert!(right > 0.7 && undecided < 0.02, "{right} {undecided}");
+    assert_eq!(agreement("nets.ron", ""), [right, undecided]);
+    assert!(agreement("nets.csv", "--no-importance")[1] > 0.3);
+}
+
+#[test]
+fn time_is_for_the_whole_run() {
+    let folder = folder();
+    refusal(
+        &folder,
+        "learn fares.csv --timeout 0 -o net.csv",
+        1,
+        "raise --timeout",
+    );
+    let done = folder.run("cpnet evaluate trip.csv --on trip-pairs.csv --timeout 0 --json");
+    assert!(done.status == 3 && done.stdout.contains(r#""unknown":1.0"#));
+}
+
+#[test]
+fn rankings_are_asked_logged_and_resumed() {
+    let folder = folder();
+    let command = "elicit trip-variables.csv --ask rankings --json -o mine.csv";
+    let mut lines = be_the_user(start(&folder, command), 5);
+    write(
+        &folder,
+        "mine.csv.log",
+        &(read(&folder, "mine.csv.log") + r#"{"rank":[{"pla"#),
+    );
+    lines.extend(be_the_user(start(&folder, command), usize::MAX));
+    let last = lines.pop().unwrap();
+    assert!(last["questions"] == lines.len() && lines.len() < 25 && last["finished"] == true);
+    assert_eq!(
+        result(&folder, "evaluate mine.csv --against trip.csv")["swaps"]["agreement"],
+        1.0
+    );
+
+    let (status, _, stderr) = run(
+        &folder,
+        "elicit trip.csv --ask rankings --json -o bad.csv",
+        "1 1\n",
+    );
+    assert!(
+        status == 1 && stderr.contains("each at most once"),
+        "{stderr}"
+    );
+    refusal(
+        &folder,
+        "elicit trip.csv --ask rankings --learner paper -o bad.csv",
+        2,
+        "only pairs",
+    );
+}
+
+#[test]
+fn a_log_of_the_first_release_resumes_with_every_answer() {
+    for ask in ["pairs", "rankings"] {
+        let folder = folder();
+        let before = read(&folder, "first-release.log");
+        let command = format!(
+            "elicit trip-variables.csv --ask {ask} --log first-release.log --json -o mine.csv"
+        );
+        let lines = be_the_user(start(&folder, &command), usize::MAX);
+        assert_eq!(lines.last().unwrap()["questions"], 12 + lines.len() - 1);
+        assert!(read(&folder, "first-release.log").starts_with(&before));
+    }
 }
 
 #[test]

@@ -30,6 +30,7 @@
 mod assignment;
 mod budget;
 mod builder;
+mod choice_set;
 mod cited;
 mod cpnet;
 mod cpt;
@@ -63,6 +64,7 @@ pub use rand_chacha::ChaCha8Rng;
 pub use assignment::Assignment;
 pub use budget::{Budget, Exhausted, Meter};
 pub use builder::CpNetBuilder;
+pub use choice_set::ChoiceSet;
 pub use cited::Cited;
 pub use cpnet::CpNet;
 pub use cpt::Cpt;

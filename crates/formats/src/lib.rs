@@ -55,7 +55,8 @@ pub use constraints::{
     write_constraints_to,
 };
 pub use data::{
-    Agents, Dataset, Observations, read_dataset, read_dataset_from, write_pairs, write_pairs_to,
+    Agents, Dataset, Observations, QueryTable, read_dataset, read_dataset_from, write_pairs,
+    write_pairs_to,
 };
 pub use document::{Document, read, read_all, read_from};
 #[cfg(feature = "draw")]

@@ -1,4 +1,6 @@
-use crate::limits::{MAX_PAPER_PARENT_SETS, MAX_PARENTS, MAX_VARIABLES};
+use crate::limits::{
+    MAX_PAPER_PARENT_SETS, MAX_PARENTS, MAX_RANKING_COEFFICIENTS, MAX_TOTAL_COUNT, MAX_VARIABLES,
+};
 
 /// Why learning or measuring could not be done.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -10,6 +12,30 @@ pub enum Error {
     /// This many parents were allowed, which is more than [`MAX_PARENTS`].
     #[error("a variable cannot be given {0} parents: the limit for learning is {MAX_PARENTS}")]
     TooManyParents(usize),
+    /// The counts of some rows add up to more than [`MAX_TOTAL_COUNT`].
+    #[error("the counts add up to more than {MAX_TOTAL_COUNT}, which is the limit for learning")]
+    TooManyRows,
+    /// A variable has more values than one of the [`limits`](crate::limits) allows.
+    #[error("`{variable}` has {values} values, and the limit for {purpose} is {limit}")]
+    TooManyValues {
+        /// The variable's name.
+        variable: String,
+        /// The number of its values.
+        values: usize,
+        /// The most that it may have.
+        limit: usize,
+        /// What that limit is for.
+        purpose: &'static str,
+    },
+    /// The ranking learner would need this many coefficients, more than [`MAX_RANKING_COEFFICIENTS`].
+    #[error(
+        "these variables are too many to ask about by rankings: they need {0} coefficients, and \
+         the limit is {MAX_RANKING_COEFFICIENTS}; ask about pairs"
+    )]
+    TooLargeToRank(usize),
+    /// A reply names a position twice, or one that is not among this many options.
+    #[error("a ranking must name each of the {0} options at most once, and no other")]
+    Ranking(usize),
     /// The paper's learner was given a variable without exactly two values.
     #[error(
         "the paper's learner needs two values for each variable, and `{variable}` has {values}"

@@ -3,6 +3,8 @@
 use cpnet_core::{CpNet, Cpt, Parents, Var, Variables};
 use smallvec::SmallVec;
 
+use crate::limits::MAX_TABLE_ENTRIES;
+
 /// A set of parents, ascending.
 pub(crate) type ParentSet = SmallVec<[Var; 6]>;
 
@@ -30,6 +32,13 @@ pub(crate) fn row_count(variables: &Variables, set: &[Var]) -> usize {
     set.iter().map(|&parent| variables.size(parent)).product()
 }
 
+/// Whether a table of `var` with these parents is small enough to be considered.
+pub(crate) fn has_room_for(variables: &Variables, var: Var, parents: &[Var]) -> bool {
+    let sizes = parents.iter().map(|&parent| variables.size(parent));
+    let entries = sizes.fold(pair_count(variables.size(var)), usize::saturating_mul);
+    parents.is_empty() || entries <= MAX_TABLE_ENTRIES
+}
+
 /// The number of pairs among this many values.
 pub(crate) fn pair_count(values: usize) -> usize {
     values * values.saturating_sub(1) / 2
@@ -49,4 +58,12 @@ pub(crate) fn numbering(variables: &Variables, var: Var, set: &[Var]) -> Parents
 pub(crate) fn assemble(variables: &Variables, tables: impl IntoIterator<Item = Cpt>) -> CpNet {
     CpNet::new(variables.clone(), tables.into_iter().collect())
         .expect("a learner makes one table for each variable")
+}
+
+/// Probabilities in proportion to the exponentials, and the logarithm of what those add up to.
+pub(crate) fn normalise<const N: usize>(logs: [f64; N]) -> ([f64; N], f64) {
+    let top = logs.into_iter().fold(f64::MIN, f64::max);
+    let weights = logs.map(|log| (log - top).exp());
+    let total: f64 = weights.iter().sum();
+    (weights.map(|weight| weight / total), top + total.ln())
 }

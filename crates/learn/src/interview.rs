@@ -1,6 +1,7 @@
 use cpnet_core::{CpNet, Variables};
 
 use crate::paper::PaperLearner;
+use crate::rankings::RankingLearner;
 use crate::strategy::Strategy;
 use crate::swap::SwapLearner;
 use crate::{Error, Learner, Question, Reply, Settings, limits};
@@ -35,7 +36,8 @@ impl Interview {
     pub fn new(variables: &Variables, settings: Settings) -> Result<Self, Error> {
         limits::check(variables, settings.max_parents)?;
         let mut strategy: Box<dyn Strategy> = match settings.learner {
-            Learner::Swap => Box::new(SwapLearner::new(variables, &settings)),
+            Learner::Swap => Box::new(SwapLearner::new(variables, &settings)?),
+            Learner::Ranking => Box::new(RankingLearner::new(variables, &settings)?),
             Learner::Paper { evidence, queries } => {
                 Box::new(PaperLearner::new(variables, &settings, evidence, queries)?)
             }
@@ -63,23 +65,32 @@ impl Interview {
         self.replay(question, answer)
     }
 
-    /// Takes a question and its answer from an earlier sitting, whatever the budget. The swap
-    /// learner takes any swap; the paper's takes only the question that it would ask now.
+    /// Takes a question and its answer from an earlier sitting, whatever the budget. The paper's
+    /// learner takes only the question that it would ask now; the others take any swap or ranking.
     pub fn replay(&mut self, question: Question, answer: Reply) -> Result<(), Error> {
+        let ranked = question.ranked(&answer)?;
         // With a single variable, an attribute question and a swap are written alike.
-        let open = self.next.take_if(|open| open.sides() == question.sides());
-        let Some(question) =
-            open.or_else(|| self.strategy.takes_unasked(&question).then_some(question))
+        let open = self
+            .next
+            .take_if(|open| open.options() == question.options());
+        let Some(question) = open.or_else(|| self.takes_unasked(&question).then_some(question))
         else {
             return Err(Error::ForeignQuestion(self.history.len() + 1));
         };
-        self.strategy.learn(&question, answer);
+        self.strategy.learn(&question, &ranked);
         self.history.push((question, answer));
         self.next = self.strategy.ask();
         if self.history.len().is_multiple_of(CHECKPOINT_GAP) {
             self.keep_checkpoint();
         }
         Ok(())
+    }
+
+    fn takes_unasked(&self, question: &Question) -> bool {
+        let fits = |outcome| self.variables.check(outcome).is_ok();
+        self.strategy.takes_unasked()
+            && question.outcomes().into_iter().all(fits)
+            && question.subject().is_some()
     }
 
     fn keep_checkpoint(&mut self) {
@@ -114,12 +125,15 @@ impl Interview {
     ) -> Result<CpNet, E> {
         while let Some(question) = self.question() {
             let answer = user(question)?;
+            // A reply that does not fit the question says nothing about it.
+            let fits = question.ranked(&answer).is_ok();
+            let answer = if fits { answer } else { Reply::CannotSay };
             self.answer(answer).expect("a question is open");
         }
         Ok(self.net())
     }
 
-    /// The best acyclic net for the answers so far.
+    /// The best net for the answers so far, which is consistent.
     pub fn net(&self) -> CpNet {
         self.strategy.net()
     }
@@ -136,12 +150,11 @@ impl Interview {
 
     /// A rough share of the work that is done, from 0 to 1. A surprising answer can lower it.
     pub fn progress(&self) -> f64 {
-        let left: f64 = self
-            .variables
-            .vars()
-            .map(|var| 1.0 - self.strategy.progress(var))
-            .sum();
-        1.0 - left / self.variables.len().max(1) as f64
+        if self.is_finished() {
+            1.0
+        } else {
+            self.strategy.progress()
+        }
     }
 
     /// Whether the learner has no more questions, as opposed to being stopped by the budget.

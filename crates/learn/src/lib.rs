@@ -30,9 +30,11 @@
 //! | To | Use |
 //! |---|---|
 //! | Run the learner of Guerin, Allen and Goldsmith (2013) | [`Learner::Paper`] in the [`Settings`] |
-//! | Learn from pairs or choices | [`learn`] |
+//! | Ask a person for rankings, which takes far fewer questions | [`Learner::Ranking`] in the [`Settings`] |
+//! | Learn from pairs, choice sets or choices | [`learn`] |
+//! | Learn a PCP-net from choices | `learn_pcp_net`, under the cargo feature `pcp` |
 //! | Learn nets for many agents that share an order | [`learn_agents`] |
-//! | Test a net, or the learning itself, on data | [`agreement_on`], [`cross_validate`] |
+//! | Test a net, or the learning itself, on data | [`agreement_on`], [`cross_validate`], [`cross_validate_agents`] |
 
 mod compare;
 mod data;
@@ -45,26 +47,31 @@ pub mod limits;
 mod observation;
 mod paper;
 mod question;
-mod ranking;
+mod ranked_pairs;
+mod rankings;
 mod settings;
 mod strategy;
 mod structure;
 mod swap;
 mod train;
 mod user;
+mod utility;
 mod work;
 
+pub use data::{Priority, Shape};
 pub use error::Error;
 pub use evaluate::{
     Agreement, Basis, Evaluation, Measure, Validation, agreement, agreement_on, cross_validate,
-    no_edges, restate,
+    cross_validate_agents, no_edges, restate,
 };
 pub use evidence::Evidence;
 pub use interview::Interview;
 pub use observation::Observation;
 pub use question::{Question, Reply};
-pub use settings::{Learner, Queries, Settings};
-pub use train::{Learned, Training, learn, learn_agents};
+pub use settings::{Learner, Queries, Settings, Training};
+#[cfg(feature = "pcp")]
+pub use train::learn_pcp_net;
+pub use train::{Learned, learn, learn_agents};
 pub use user::SimulatedUser;
 
 /// The released name of [`Evaluation`].

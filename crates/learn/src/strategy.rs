@@ -1,16 +1,17 @@
-use cpnet_core::{CpNet, Var};
+use cpnet_core::CpNet;
 
-use crate::{Question, Reply};
+use crate::Question;
 
 /// What an interview needs from a learner.
 pub(crate) trait Strategy: Send + Sync {
     /// The next question, or `None` when the learner has no more.
     fn ask(&mut self) -> Option<Question>;
-    /// Whether it can use the answer to this question, although it did not just ask it.
-    fn takes_unasked(&self, question: &Question) -> bool;
-    fn learn(&mut self, question: &Question, answer: Reply);
+    /// Whether it can use any answer about outcomes that differ in one variable.
+    fn takes_unasked(&self) -> bool;
+    /// Takes in the positions of the options that were ranked, best first.
+    fn learn(&mut self, question: &Question, ranked: &[usize]);
     fn net(&self) -> CpNet;
-    /// How far the variable is from unknown, at 0, to settled, at 1.
-    fn progress(&self, var: Var) -> f64;
+    /// How much of the work is done, from 0 to 1.
+    fn progress(&self) -> f64;
     fn copy(&self) -> Box<dyn Strategy>;
 }

@@ -10,6 +10,10 @@ use crate::work::Work;
 /// Gains below this are rounding errors, and following them might never end.
 const NEGLIGIBLE: f64 = 1e-6;
 
+/// How many lists the restarts may consult in one pass, and the most restarts.
+const RESTART_WORK: usize = 100_000;
+const MOST_RESTARTS: usize = 100;
+
 /// The sets of parents that a variable may take in one net, best first, down to the empty set.
 #[derive(Clone, Debug)]
 pub(crate) struct Candidates(Vec<Candidate>);
@@ -88,6 +92,12 @@ pub(crate) struct OrderSearch<'a> {
 impl<'a> OrderSearch<'a> {
     pub fn new(lists: &'a [Vec<Candidates>], work: &'a Work) -> Self {
         Self { lists, work }
+    }
+
+    /// As many restarts as a fixed amount of work allows.
+    pub fn affordable_restarts(&self) -> usize {
+        let lists: usize = self.lists.iter().map(Vec::len).sum();
+        (RESTART_WORK / (self.lists.len() * lists).max(1)).min(MOST_RESTARTS)
     }
 
     /// The best order found by climbing from a greedy one, and again after each of some random perturbations.

@@ -1,27 +1,83 @@
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
 use cpnet_core::{Assignment, Pair};
-use cpnet_formats::{Format, Source};
+use cpnet_formats::{Agents, Format, QueryTable, Source};
 
-use crate::{Model, Result};
+use crate::response::Event;
+use crate::{Dominance, DominatesRequest, Error, ErrorKind, Model, Result, Stream};
 
 /// Pairs of a model's outcomes, for [`Model::dominates_each`]. It dereferences to them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Queries {
     model: Model,
     pairs: Vec<Pair>,
+    /// Whom each is about, if their table has an `agent` column.
+    agents: Option<Agents>,
     notes: Vec<String>,
 }
 
 impl Model {
     /// Reads queries about the model.
     pub fn read_queries(&self, source: Source) -> Result<Queries> {
-        let (pairs, notes) = self.document().read_queries_from(source)?;
+        let QueryTable {
+            pairs,
+            agents,
+            notes,
+            ..
+        } = self.document().read_query_table(source)?;
         Ok(Queries {
+            agents,
             notes: notes.iter().map(ToString::to_string).collect(),
             ..Queries::new(self, pairs)
         })
+    }
+
+    /// As [`dominates_each`](Self::dominates_each). Where the model is a profile and the queries
+    /// have an `agent` column, each gets the answer of that agent's net.
+    pub fn answer_queries<'a>(
+        &'a self,
+        queries: &'a Queries,
+        request: &DominatesRequest,
+    ) -> Result<Stream<'a, Dominance>> {
+        let Some((profile, agents)) = self.preferences().as_profile().zip(queries.agents.as_ref())
+        else {
+            return self.dominates_each(queries, request);
+        };
+        let known: HashMap<_, _> = profile
+            .agents()
+            .map(|agent| (profile.name(agent), agent))
+            .collect();
+        let net_of = |name: &String| match known.get(name.as_str()) {
+            Some(&agent) => Ok(Self::from(profile.net(agent))),
+            None => Err(self.blame(Error::new(
+                ErrorKind::Name,
+                format!("there is no agent `{name}`"),
+            ))),
+        };
+        let (nets, own) = (
+            agents
+                .names
+                .iter()
+                .map(net_of)
+                .collect::<Result<Vec<_>>>()?,
+            request.clone(),
+        );
+        // Each run of one agent's queries is a batch.
+        let mut rest = &queries[..];
+        let answers = agents.of_row.chunk_by(|a, b| a == b).flat_map(move |run| {
+            let pairs = rest.split_off(..run.len()).unwrap_or_default();
+            match nets[run[0].index()].answers(pairs, &own) {
+                Ok(answers) => answers.collect(),
+                Err(error) => vec![Err(error)],
+            }
+        });
+        Ok(Stream::new(
+            answers.map(Event::Found),
+            Some(queries.len()),
+            request.limits,
+        ))
     }
 }
 
@@ -30,6 +86,7 @@ impl Queries {
         Self {
             model: model.clone(),
             pairs,
+            agents: None,
             notes: Vec::new(),
         }
     }

@@ -2,123 +2,105 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::{Result, bail};
 use console::{Alignment, Key, Term, measure_text_width, pad_str, style};
-use cpnet_core::{Value, Var, Variables};
-use cpnet_learn::{Interview, Question, Reply};
-use itertools::Itertools;
-use serde_json::{Map, json};
+use cpnet_api::{Assignment, Interview, Question};
 
-use super::interim::Output;
+use crate::console::Console;
 
-const KEYS: &str = "1 or 2: the better one   ?: cannot say   u: undo   q: stop for now";
+const KEYS: &str = "?: cannot say   u: undo   q: stop for now";
 const BAR: usize = 20;
 
 /// What the user did.
+#[derive(PartialEq)]
 pub enum Action {
-    Answer(Reply),
+    Answer(String),
     Undo,
     Stop,
     /// The input ended.
     Gone,
 }
 
-pub fn key(answer: Reply) -> &'static str {
-    match answer {
-        Reply::First => "1",
-        Reply::Second => "2",
-        _ => "?",
-    }
-}
-
-pub fn parse_answer(text: &str) -> Option<Reply> {
-    let all = [Reply::First, Reply::Second, Reply::CannotSay];
-    all.into_iter().find(|&answer| key(answer) == text)
-}
-
-fn parse_reply(text: &str) -> Option<Action> {
-    match text.trim().to_lowercase().as_str() {
-        "u" | "undo" => Some(Action::Undo),
-        "q" | "quit" | "stop" => Some(Action::Stop),
-        other => parse_answer(other).map(Action::Answer),
-    }
-}
-
-pub fn as_json(variables: &Variables, question: &Question) -> serde_json::Value {
-    let entry = |var, value| {
-        (
-            variables.name(var).to_owned(),
-            json!(variables.value_name(var, value)),
-        )
-    };
-    let sides = question.sides().into_iter();
-    let (first, second): (Map<_, _>, Map<_, _>) = sides
-        .map(|(var, a, b)| (entry(var, a), entry(var, b)))
-        .unzip();
-    json!({"first": first, "second": second})
-}
-
-fn read_line() -> io::Result<Option<String>> {
-    io::stdin().lines().next().transpose()
-}
-
-pub fn ask_program(out: &mut Output, variables: &Variables, question: &Question) -> Result<Action> {
-    out.object(&as_json(variables, question))?;
-    out.flush()?;
-    let Some(line) = read_line()? else {
+fn read_line() -> io::Result<Action> {
+    let Some(line) = io::stdin().lines().next().transpose()? else {
         return Ok(Action::Gone);
     };
-    match parse_reply(&line) {
-        Some(reply) => Ok(reply),
-        None => bail!("the answer must be 1, 2 or ?, not {line:?}"),
-    }
+    Ok(match line.trim().to_lowercase().as_str() {
+        "u" | "undo" => Action::Undo,
+        "q" | "quit" | "stop" => Action::Stop,
+        _ => Action::Answer(line),
+    })
 }
 
-/// Takes a single key from a terminal, and a line from anything else.
-pub fn ask_person(interview: &Interview, question: &Question) -> Result<Action> {
-    let mut term = Term::stderr();
-    let size = term
-        .size_checked()
-        .map(|(rows, columns)| (rows.into(), columns.into()));
-    let sides = side_by_side(
-        interview.variables(),
-        question,
-        size.unwrap_or((usize::MAX, usize::MAX)),
-    );
+pub fn ask_program(console: &mut Console, question: &Question) -> io::Result<Action> {
+    console.object(question)?;
+    console.flush()?;
+    read_line()
+}
+
+/// Takes single keys from a terminal, and a line from anything else.
+pub fn ask_person(interview: &Interview, question: &Question) -> io::Result<Action> {
+    let (mut term, options) = (Term::stderr(), question.options());
+    let (body, keys, prompt) = match question {
+        Question::Pair { first, second } => {
+            let size = term
+                .size_checked()
+                .map(|(rows, columns)| (rows.into(), columns.into()));
+            let sides = side_by_side(first, second, size.unwrap_or((usize::MAX, usize::MAX)));
+            (sides, "1 or 2: the better one", "Which do you prefer?")
+        }
+        _ if options.len() == 2 => (
+            listed(&options),
+            "1 or 2: the better one",
+            "Which do you prefer?",
+        ),
+        _ => (listed(&options), "Best first, then Enter", "Your order:"),
+    };
     write!(
         term,
-        "\n{}\n\n{sides}\n{KEYS}\nWhich do you prefer? ",
+        "\n{}\n\n{body}\n{keys}   {KEYS}\n{prompt} ",
         heading(interview)
     )?;
-    if term.is_term() && io::stdin().is_terminal() {
-        return Ok(read_key(&term)?);
-    }
-    loop {
-        let line = read_line()?;
-        writeln!(term)?;
-        let Some(line) = line else {
-            return Ok(Action::Gone);
-        };
-        match parse_reply(&line) {
-            Some(reply) => return Ok(reply),
-            None => write!(term, "Please answer 1, 2, ?, u or q: ")?,
-        }
-    }
+    let action = match term.is_term() && io::stdin().is_terminal() {
+        true => read_keys(&term, &options, matches!(question, Question::Pair { .. })),
+        false => read_line(),
+    };
+    writeln!(term)?;
+    action
 }
 
-fn read_key(term: &Term) -> io::Result<Action> {
+/// One key chooses between two options. A longer ranking waits for Enter, so that it can be
+/// corrected or left unfinished.
+fn read_keys(mut term: &Term, options: &[&Assignment], is_pair: bool) -> io::Result<Action> {
+    let mut typed = String::new();
     loop {
-        let typed = match term.read_key()? {
+        let key = match term.read_key()? {
             Key::Char('\u{4}') => 'q',
-            Key::Char(typed) => typed,
-            Key::ArrowLeft => '1',
-            Key::ArrowRight => '2',
-            Key::Backspace => 'u',
+            Key::Char(key) => key.to_ascii_lowercase(),
+            Key::ArrowLeft if is_pair => '1',
+            Key::ArrowRight if is_pair => '2',
+            Key::Backspace if typed.is_empty() => 'u',
+            Key::Backspace => {
+                typed.truncate(typed.len() - 2);
+                term.clear_chars(2)?;
+                continue;
+            }
+            Key::Enter if !typed.is_empty() => return Ok(Action::Answer(typed)),
             _ => continue,
         };
-        if let Some(reply) = parse_reply(&typed.to_string()) {
-            term.write_line(&typed.to_string())?;
-            return Ok(reply);
+        let is_option = key
+            .to_digit(10)
+            .is_some_and(|at| (1..=options.len()).contains(&(at as usize)));
+        let action = match key {
+            'u' => Some(Action::Undo),
+            'q' => Some(Action::Stop),
+            '?' => Some(Action::Answer(key.into())),
+            _ if !is_option || typed.contains(key) => continue,
+            _ => (options.len() == 2).then(|| Action::Answer(key.into())),
+        };
+        write!(term, "{key} ")?;
+        typed.extend([key, ' ']);
+        if let Some(action) = action {
+            return Ok(action);
         }
     }
 }
@@ -127,47 +109,65 @@ fn heading(interview: &Interview) -> String {
     let progress = interview.progress();
     let filled = (progress * BAR as f64) as usize;
     let (done, left) = ("#".repeat(filled), "-".repeat(BAR - filled));
-    let number = style(format!("Question {}", interview.history().len() + 1))
+    let number = style(format!("Question {}", interview.answered() + 1))
         .for_stderr()
         .bold();
-    format!(
-        "{number}   [{done}{left}] {}% done",
-        (progress * 100.0) as usize
-    )
+    format!("{number}   [{done}{left}] about {}% done", 5 * filled)
+}
+
+/// What the options share, and then the values of the one variable in which they differ.
+fn listed(options: &[&Assignment]) -> String {
+    let differing = options[0].changes_from(options[1]);
+    let name = differing.iter().next().unwrap_or_default().0;
+    let shared = Vec::from_iter(options[0].iter().filter(|held| held.0 != name));
+    let width = shared.iter().map(|held| measure_text_width(held.0)).max();
+    let mut text = String::new();
+    if let Some(width) = width {
+        let line = |(name, value): &(&str, &str)| {
+            format!(
+                "  {}   {value}\n",
+                pad_str(name, width, Alignment::Left, None)
+            )
+        };
+        text = format!("Suppose\n{}\n", String::from_iter(shared.iter().map(line)));
+    }
+    text += &format!("Which {}?\n", style(name).for_stderr().bold().cyan());
+    for (number, option) in (1..).zip(options) {
+        let line = format!("[{number}] {}", option.get(name).unwrap_or_default());
+        text += &format!("  {}\n", style(line).for_stderr().bold().cyan());
+    }
+    text
 }
 
 /// The two outcomes in columns, with their differences marked. When they would not fit on the
 /// screen, what they share is run together above.
 fn side_by_side(
-    variables: &Variables,
-    question: &Question,
+    first: &Assignment,
+    second: &Assignment,
     (height, width): (usize, usize),
 ) -> String {
-    let cells = |&(var, a, b): &(Var, Value, Value)| {
-        [
-            variables.name(var),
-            variables.value_name(var, a),
-            variables.value_name(var, b),
-        ]
-    };
-    let widths = |sides: &[(Var, Value, Value)]| {
+    let mut sides = Vec::from_iter(
+        first
+            .iter()
+            .zip(second.iter())
+            .map(|((name, a), (_, b))| [name, a, b]),
+    );
+    let widths = |sides: &[[&str; 3]]| {
         [0, 1, 2].map(|at| {
             sides
                 .iter()
-                .map(|side| measure_text_width(cells(side)[at]))
+                .map(|side| measure_text_width(side[at]))
                 .fold(3, usize::max)
         })
     };
-    let (mut sides, mut text) = (question.sides(), String::new());
     let crowded = sides.len() + 7 > height || widths(&sides).iter().sum::<usize>() + 8 > width;
-    let shared = sides
-        .extract_if(.., |side| crowded && side.1 == side.2)
-        .collect_vec();
+    let shared = sides.extract_if(.., |side| crowded && side[1] == side[2]);
+    let (shared, mut text) = (
+        Vec::from_iter(shared.map(|[name, value, _]| format!("{name}={value}"))),
+        String::new(),
+    );
     if !shared.is_empty() {
-        text = format!(
-            "In both: {}\n\n",
-            variables.describe(shared.iter().map(|side| (side.0, side.1)))
-        );
+        text = format!("In both: {}\n\n", shared.join(", "));
     }
     let widths = widths(&sides);
     let line = |[name, a, b]: [&str; 3]| {
@@ -176,12 +176,10 @@ fn side_by_side(
         format!("{name}   {a}   {b}")
     };
     text += &format!("  {}\n", line(["", "[1]", "[2]"]));
-    for side in &sides {
-        let row = line(cells(side));
-        text += &if side.1 == side.2 {
-            format!("  {row}\n")
-        } else {
-            format!("{}\n", style(format!("> {row}")).for_stderr().bold().cyan())
+    for side in sides {
+        text += &match (side[1] == side[2], line(side)) {
+            (true, row) => format!("  {row}\n"),
+            (false, row) => format!("{}\n", style(format!("> {row}")).for_stderr().bold().cyan()),
         };
     }
     text

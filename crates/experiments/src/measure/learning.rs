@@ -185,8 +185,8 @@ pub fn effort(runner: &Runner) -> Result<Vec<Cell<Variation, Effort>>, Error> {
             // A replay leaves out the time that the user takes to answer.
             let began = ThreadTime::now();
             let mut replay = Interview::new(target.variables(), settings)?;
-            for &(_, answer) in interview.history() {
-                replay.answer(answer)?;
+            for (_, answer) in interview.history() {
+                replay.answer(answer.clone())?;
             }
             Ok(Effort {
                 questions: replay.history().len(),
@@ -213,7 +213,10 @@ pub fn learning_curves(runner: &Runner) -> Result<Vec<Cell<Learner, Vec<Snapshot
         [50, 3],
         |&learner, rng| {
             let target = Lesson::USUAL.target(rng)?;
-            let settings = Lesson::USUAL.settings(rng).with_learner(learner);
+            let settings = Lesson::USUAL
+                .settings(rng)
+                .with_learner(learner)
+                .with_acyclic(true);
             let mut interview = Interview::new(target.variables(), settings)?;
             let snapshot = |&questions: &usize| {
                 ask(&mut interview, &target, questions)?;

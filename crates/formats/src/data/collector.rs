@@ -4,6 +4,7 @@ use compact_str::CompactString;
 use cpnet_core::{Error, Given, Outcome, Value, Var, Variables};
 use rustc_hash::FxHashMap;
 
+use super::numbers::Declared;
 use crate::draft::{Evidence, Literal, Meanings, Subject, Usage, Vocabulary};
 use crate::log::{Log, Place, Stop};
 use crate::{Document, syntax};
@@ -16,6 +17,8 @@ pub struct Collector<'a> {
     ends: Vec<(usize, Place)>,
     /// What each `variable=value` has meant, since a long file repeats a few of them.
     assignments: FxHashMap<CompactString, Literal>,
+    /// Where a number may be spelled otherwise than it was declared, the declared spellings.
+    numbers: Option<FxHashMap<Subject, Declared<'a>>>,
 }
 
 impl<'a> Collector<'a> {
@@ -28,7 +31,13 @@ impl<'a> Collector<'a> {
             literals,
             ends,
             assignments,
+            numbers: None,
         }
+    }
+
+    /// From now on, any spelling of a declared number stands for it.
+    pub fn respell_numbers(&mut self) {
+        self.numbers = self.about.map(|_| FxHashMap::default());
     }
 
     /// The variables, if they are known beforehand.
@@ -44,11 +53,23 @@ impl<'a> Collector<'a> {
     }
 
     pub fn subject(&mut self, name: &str, place: Place) -> Subject {
-        self.vocabulary.subject(name, place)
+        let subject = self.vocabulary.subject(name, place);
+        if let Some((variables, numbers)) = self.variables().zip(self.numbers.as_mut()) {
+            let declared = || variables.var(name).map(|var| Declared::of(&variables[var]));
+            numbers
+                .entry(subject)
+                .or_insert_with(|| declared().unwrap_or_default());
+        }
+        subject
     }
 
     /// Adds a value to the current outcome.
     pub fn value(&mut self, subject: Subject, value: &str, place: Place) {
+        let declared = self
+            .numbers
+            .as_ref()
+            .and_then(|all| all.get(&subject)?.spelling(value));
+        let value = declared.unwrap_or(value);
         self.literals
             .push(self.vocabulary.literal(subject, value, place));
     }

@@ -2,12 +2,14 @@
 
 mod collector;
 mod dat;
+mod extras;
+mod numbers;
 mod table;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use cpnet_core::{Agent, Given, Outcome, Pair, Variables};
+use cpnet_core::{Agent, ChoiceSet, Given, Outcome, Pair, Variables};
 
 use crate::error::Cause;
 use crate::file::write_stream;
@@ -25,6 +27,8 @@ pub enum Observations {
     Pairs(Vec<Pair>),
     /// Outcomes that were chosen.
     Choices(Vec<Outcome>),
+    /// Alternatives that were on offer together, and which of them were chosen.
+    ChoiceSets(Vec<ChoiceSet>),
 }
 
 /// Who made each observation.
@@ -45,13 +49,27 @@ pub struct Dataset {
     pub variables: Variables,
     /// The rows, in the order of the file.
     pub observations: Observations,
+    /// How often each was made: 1, unless the table has a `count` column.
+    pub counts: Vec<usize>,
     /// Who made them, if the table has an `agent` column.
     pub agents: Option<Agents>,
     /// What was passed over, such as columns that mean nothing here.
     pub notes: Vec<Problem>,
 }
 
-/// Reads pairs or choices. They are over the variables of `about` if it is given, and otherwise
+/// A file of queries.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct QueryTable {
+    /// The queries, in the order of the file.
+    pub pairs: Vec<Pair>,
+    /// Whom each is about, if the table has an `agent` column.
+    pub agents: Option<Agents>,
+    /// What was passed over.
+    pub notes: Vec<Problem>,
+}
+
+/// Reads pairs, choices or choice sets. They are over the variables of `about` if it is given, and otherwise
 /// over those that they name.
 pub fn read_dataset(path: impl AsRef<Path>, about: Option<&Document>) -> Result<Dataset, Error> {
     read_dataset_from(Source::file(path.as_ref()), about)
@@ -62,15 +80,21 @@ pub fn read_dataset_from(source: Source, about: Option<&Document>) -> Result<Dat
     read(source, about, true)
 }
 
-fn read(source: Source, about: Option<&Document>, allow_choices: bool) -> Result<Dataset, Error> {
+fn read(source: Source, about: Option<&Document>, training: bool) -> Result<Dataset, Error> {
     let (dataset, notes) = Log::run(|log| {
         let file = log.open(source.name());
         let contents = log.check(file, source.load())?;
         let mut outcomes = Collector::new(about, file, log);
-        let (mut paired, mut agents) = (true, None);
+        let mut rows = extras::Rows {
+            paired: true,
+            ..Default::default()
+        };
+        if training {
+            outcomes.respell_numbers();
+        }
         match contents.format {
             Format::Csv | Format::Tsv | Format::Xlsx => {
-                (paired, agents) = table::read(&mut outcomes, contents, file, allow_choices, log)?;
+                rows = table::read(&mut outcomes, contents, file, training, log)?;
             }
             Format::Ron | Format::Json => native::read_pairs(&mut outcomes, contents, file, log)?,
             Format::Xml | Format::XmlNetwork => {
@@ -82,14 +106,28 @@ fn read(source: Source, about: Option<&Document>, allow_choices: bool) -> Result
                 return Err(log.problem(file, ErrorKind::Format.because(cause)));
             }
         }
-        let (variables, outcomes) = outcomes.finish(log)?;
+        let (mut variables, mut outcomes) = outcomes.finish(log)?;
         if outcomes.is_empty() {
             return Err(log.problem(
                 file,
                 ErrorKind::Invalid.because("there are no outcomes in it"),
             ));
         }
-        let observations = if paired {
+        if about.is_none() {
+            variables = numbers::merge(&variables, &mut outcomes);
+        }
+        let extras::Rows {
+            paired,
+            mut agents,
+            mut counts,
+            offers,
+        } = rows;
+        counts.resize(outcomes.len() / (1 + usize::from(paired)), 1);
+        let observations = if !offers.is_empty() {
+            let sets;
+            (sets, counts) = extras::gather(&offers, outcomes, agents.as_mut(), log);
+            Observations::ChoiceSets(sets)
+        } else if paired {
             let mut outcomes = outcomes.into_iter();
             let pairs = std::iter::from_fn(|| {
                 Some(Pair {
@@ -104,6 +142,7 @@ fn read(source: Source, about: Option<&Document>, allow_choices: bool) -> Result
         Ok(Dataset {
             variables,
             observations,
+            counts,
             agents,
             notes: Vec::new(),
         })
@@ -119,15 +158,26 @@ impl Document {
 
     /// As [`read_queries`](Self::read_queries), from any source.
     pub fn read_queries_from(&self, source: Source) -> Result<(Vec<Pair>, Vec<Problem>), Error> {
+        let QueryTable { pairs, notes, .. } = self.read_query_table(source)?;
+        Ok((pairs, notes))
+    }
+
+    /// As [`read_queries_from`](Self::read_queries_from), with whom each query is about.
+    pub fn read_query_table(&self, source: Source) -> Result<QueryTable, Error> {
         let name = source.name().to_owned();
         let Dataset {
             observations,
+            agents,
             notes,
             ..
         } = read(source, Some(self), false)?;
         match observations {
-            Observations::Pairs(pairs) => Ok((pairs, notes)),
-            Observations::Choices(_) => Err(Error::at(&name, "it holds no pairs")),
+            Observations::Pairs(pairs) => Ok(QueryTable {
+                pairs,
+                agents,
+                notes,
+            }),
+            _ => Err(Error::at(&name, "it holds no pairs")),
         }
     }
 

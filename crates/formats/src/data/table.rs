@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use cpnet_core::{Agent, Pair, Variables};
 
+use super::extras::{Extras, Rows};
 use super::{Agents, Collector};
 use crate::ErrorKind;
 use crate::draft::{Name, Spellings, Subject, Usage, group, suspects};
@@ -22,15 +23,15 @@ enum Layout {
     Spread(Vec<(usize, Subject)>),
 }
 
-/// Reads the outcomes, and says whether they are in pairs and who observed them.
+/// Reads the outcomes, and gives what else the table says. Only training data may hold choices.
 pub fn read(
     outcomes: &mut Collector,
     contents: Contents,
     file: Place,
-    allow_choices: bool,
+    training: bool,
     log: &mut Log,
-) -> Result<(bool, Option<Agents>), Stop> {
-    let (finders, expected): (&[FindHeader], _) = if allow_choices {
+) -> Result<Rows, Stop> {
+    let (finders, expected): (&[FindHeader], _) = if training {
         (
             &[pairs_header, choices_header],
             ", or a column for each variable",
@@ -41,10 +42,12 @@ pub fn read(
     let expected = format!("the columns `better` and `worse`{expected}");
     let sheet = Sheet::open(contents, file, finders, &expected, log)?;
     let paired = pairs_header(&[sheet::folded(&sheet.header)]).is_some();
+    let extras = training.then(|| Extras::find(&sheet, outcomes.variables(), paired, log));
+    let (extras, mut rows) = (extras.transpose()?.unwrap_or_default(), Rows::default());
     let (agent, layouts) = if paired {
-        pair_layouts(&sheet, outcomes, log)?
+        pair_layouts(&sheet, &extras, outcomes, log)?
     } else {
-        choice_layout(&sheet, outcomes, log)?
+        choice_layout(&sheet, &extras, outcomes, log)?
     };
 
     let (mut spellings, mut of_row) = (Spellings::default(), Vec::new());
@@ -53,6 +56,7 @@ pub fn read(
             .iter()
             .map(|layout| layout.read(outcomes, line, log));
         read.fold(Ok(()), Result::and)?;
+        extras.read(line, &mut rows, log)?;
         if agent.is_some() {
             let place = line.place.in_column(agent);
             of_row.push(match (line.cell(agent), of_row.last()) {
@@ -65,7 +69,12 @@ pub fn read(
     sheet.batches(log, |lines, log| {
         lines.iter().for_each(|line| _ = read(line, log))
     })?;
-    Ok((paired, agent.map(|_| agents(spellings, &of_row, log))))
+    let agents = agent.map(|_| agents(spellings, &of_row, log));
+    Ok(Rows {
+        paired,
+        agents,
+        ..rows
+    })
 }
 
 /// The agents, from the spelling on each row.
@@ -132,11 +141,16 @@ pub fn choices_header(rows: &[Vec<String>]) -> Option<usize> {
 
 fn pair_layouts(
     sheet: &Sheet,
+    extras: &Extras,
     outcomes: &mut Collector,
     log: &mut Log,
 ) -> Result<(Option<usize>, Vec<Layout>), Stop> {
     let is_spread = |header: &str| SIDES.iter().any(|side| variable_in(header, side).is_some());
-    let [agent, better, worse] = sheet.columns(["agent", SIDES[0], SIDES[1]], is_spread, log)?;
+    let [agent, better, worse] = sheet.columns(
+        ["agent", SIDES[0], SIDES[1]],
+        |header| is_spread(header) || extras.has(header),
+        log,
+    )?;
     let mut layouts = Vec::new();
     for (side, whole) in SIDES.into_iter().zip([better, worse]) {
         let spread = spread(sheet, outcomes, |header| variable_in(header, side), log)?;
@@ -155,6 +169,7 @@ fn pair_layouts(
 
 fn choice_layout(
     sheet: &Sheet,
+    extras: &Extras,
     outcomes: &mut Collector,
     log: &mut Log,
 ) -> Result<(Option<usize>, Vec<Layout>), Stop> {
@@ -172,7 +187,8 @@ fn choice_layout(
     }
     let [agent] = sheet.columns(["agent"], |header| header != "agent", log)?;
     note_bookkeeping(sheet, agent.is_some(), log);
-    let is_variable = |header: &&str| !header.is_empty() && fold(header) != "agent";
+    let is_variable =
+        |header: &&str| !header.is_empty() && fold(header) != "agent" && !extras.has(&fold(header));
     let spread = spread(
         sheet,
         outcomes,

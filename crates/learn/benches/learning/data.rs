@@ -1,18 +1,16 @@
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::{Result, bail};
-use cpnet_core::{Budget, CpNet, Given, Outcome, Pair, Var, random_outcome, rng};
+use cpnet_core::{Budget, CpNet, Given, Outcome, Pair, Var, random_outcome};
 use cpnet_dominance::Relation;
 use cpnet_formats::{Observations, read_dataset};
 use cpnet_generate::{Shape, random_pair};
 use cpnet_learn::{DEFAULT_MAX_PARENTS, Measure, cross_validate, learn};
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Args, agreeing, estimate, heading, mean, row, spec};
+use crate::{Args, agreeing, estimate, heading, row, spec};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Source {
@@ -160,40 +158,5 @@ pub fn pairs_file(args: &Args, path: &Path) -> Result<()> {
         .iter()
         .map(|all| estimate(all))
         .chain([splits(1.0), splits(-1.0)]));
-    Ok(())
-}
-
-/// Reveals each held-out choice in a random order, and predicts each value before it is shown.
-pub fn choices_file(args: &Args, path: &Path) -> Result<()> {
-    let dataset = read_dataset(path, None)?;
-    let Observations::Choices(mut choices) = dataset.observations else {
-        bail!("{} holds no choices", path.display());
-    };
-    let mut rng = rng(args.seed, 0);
-    choices.shuffle(&mut rng);
-    let (held_out, training) = choices.split_at(choices.len() / 5);
-    heading(
-        &format!("{}: completion", path.display()),
-        &["Most parents", "Edges", "Time", "Accuracy"],
-    );
-    for most in [DEFAULT_MAX_PARENTS, 0] {
-        let start = Instant::now();
-        let net = learn(&dataset.variables, training, most)?.net;
-        let (time, mut right) = (start.elapsed(), Vec::new());
-        for choice in held_out {
-            let (mut values, mut given) = (choice.iter().collect_vec(), Given::none());
-            values.shuffle(&mut rng);
-            for (var, value) in values {
-                right.push(f64::from(net.optimum(&given)?.outcome[var] == value));
-                given.set(var, value);
-            }
-        }
-        row([
-            most.to_string(),
-            net.graph().edge_count().to_string(),
-            format!("{time:.0?}"),
-            format!("{:.3}", mean(&right)),
-        ]);
-    }
     Ok(())
 }

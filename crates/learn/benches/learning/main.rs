@@ -1,8 +1,16 @@
 //! How many questions and rows the learners need, and how long they take. It prints Markdown.
 
+mod completion;
 mod data;
 mod interviews;
+#[path = "../../tests/learn/people.rs"]
+mod people;
+mod rankings;
+mod rivals;
 mod speed;
+#[path = "../../tests/learn/surveys.rs"]
+mod surveys;
+mod trade_offs;
 
 use std::path::PathBuf;
 
@@ -20,7 +28,7 @@ struct Args {
     /// What to measure [default: all but `large`, unless files are given]
     #[arg(value_enum)]
     parts: Vec<Part>,
-    /// Use a tenth of the nets
+    /// Use a fifth of the nets
     #[arg(long)]
     quick: bool,
     #[arg(long, default_value_t = 1000)]
@@ -31,37 +39,52 @@ struct Args {
     /// Learn from a table of choices, and complete a held-out fifth of it
     #[arg(long, value_name = "FILE")]
     choices: Vec<PathBuf>,
+    /// Cross-validate on a table of choice sets with agents, beside two other methods
+    #[arg(long, value_name = "FILE")]
+    sets: Vec<PathBuf>,
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
+    Rankings,
     Small,
     /// Fifty interviews at 100 variables, which take minutes
     Large,
     Latency,
     Pairs,
+    Surveys,
+    Sets,
     Learning,
     Measuring,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let all = args.parts.is_empty() && args.pairs.is_empty() && args.choices.is_empty();
+    let all = args.parts.is_empty()
+        && args.pairs.is_empty()
+        && args.choices.is_empty()
+        && args.sets.is_empty();
     let usual = [
+        Part::Rankings,
         Part::Small,
         Part::Latency,
         Part::Pairs,
+        Part::Surveys,
+        Part::Sets,
         Part::Learning,
         Part::Measuring,
     ];
     for part in if all { &usual[..] } else { &args.parts } {
         match part {
+            Part::Rankings => rankings::people(&args),
             Part::Small => interviews::small(&args),
             Part::Large => interviews::large(&args),
             Part::Latency => interviews::latency(&args),
             Part::Pairs => data::pairs(&args),
+            Part::Surveys => trade_offs::surveys(&args),
+            Part::Sets => trade_offs::simulated(&args),
             Part::Learning => speed::learning(&args),
             Part::Measuring => speed::measuring(&args),
         }?;
@@ -69,9 +92,12 @@ fn main() -> Result<()> {
     args.pairs
         .iter()
         .try_for_each(|path| data::pairs_file(&args, path))?;
+    args.sets
+        .iter()
+        .try_for_each(|path| trade_offs::sets_file(&args, path))?;
     args.choices
         .iter()
-        .try_for_each(|path| data::choices_file(&args, path))
+        .try_for_each(|path| completion::choices_file(&args, path))
 }
 
 impl Args {
@@ -83,14 +109,26 @@ impl Args {
         measure: impl Fn(&CpNet, &mut ChaCha8Rng) -> Result<Vec<f64>> + Sync,
     ) -> Result<Vec<Vec<f64>>> {
         let generator = Generator::new(spec)?;
-        let trial = |trial| {
-            let mut rng = rng(self.seed, trial as u64);
+        self.over_trials(nets, |trial| {
+            let mut rng = rng(self.seed, trial);
             measure(&generator.net(&mut rng)?, &mut rng)
+        })
+    }
+
+    /// The figures that `measure` gives in each of this many trials, a list for each figure.
+    fn over_trials(
+        &self,
+        trials: usize,
+        measure: impl Fn(u64) -> Result<Vec<f64>> + Sync,
+    ) -> Result<Vec<Vec<f64>>> {
+        let trials = if self.quick {
+            trials.div_ceil(5)
+        } else {
+            trials
         };
-        let nets = if self.quick { nets.div_ceil(10) } else { nets };
-        let rows: Vec<Vec<f64>> = (0..nets)
+        let rows: Vec<Vec<f64>> = (0..trials as u64)
             .into_par_iter()
-            .map(trial)
+            .map(&measure)
             .collect::<Result<_>>()?;
         Ok((0..rows[0].len())
             .map(|at| rows.iter().map(|row| row[at]).collect())

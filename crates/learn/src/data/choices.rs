@@ -8,11 +8,14 @@ use std::sync::Arc;
 
 use cpnet_core::{CpNet, Cpt, Order, Outcome, Table, Value, Var, Variables};
 use itertools::{Itertools, izip};
+use smallvec::SmallVec;
 
-use super::Counted;
 use super::columns::{Columns, Masks};
-use super::search::{Scorer, Scratch, best_nets};
+use super::counted::{Counted, distinct};
+use super::search::{Scorer, Scratch};
+use super::tables::{Tabulator, best_nets};
 use crate::family::{ParentSet, numbering, row_count};
+use crate::limits::MAX_TABLE_ENTRIES;
 use crate::work::Work;
 
 /// A net for each agent.
@@ -23,12 +26,20 @@ pub(crate) fn nets(
     work: &Work,
 ) -> Vec<CpNet> {
     let scorers = agents.iter().map(|rows| Choices::of_each(variables, rows));
-    best_nets(variables, &scorers.collect_vec(), max_parents, work)
+    let pooled = (agents.len() > 1).then(|| distinct(agents.iter().flatten().copied()));
+    let group = pooled.map(|rows| Choices::of_each(variables, &rows));
+    best_nets(
+        variables,
+        &scorers.collect_vec(),
+        group.as_ref(),
+        max_parents,
+        work,
+    )
 }
 
-struct Choices {
-    variables: Variables,
-    var: Var,
+pub(super) struct Choices {
+    pub variables: Variables,
+    pub var: Var,
     chosen: Arc<Chosen>,
 }
 
@@ -42,7 +53,7 @@ struct Chosen {
 
 impl Choices {
     /// The choices as each variable sees them.
-    fn of_each(variables: &Variables, counted: &[(&Outcome, usize)]) -> Vec<Self> {
+    pub fn of_each(variables: &Variables, counted: &[(&Outcome, usize)]) -> Vec<Self> {
         let (outcomes, weights): (Vec<_>, _) =
             counted.iter().map(|&(o, count)| (o, count as f64)).unzip();
         let chosen = Arc::new(Chosen {
@@ -59,7 +70,7 @@ impl Choices {
     }
 
     /// Counts each value in each row, and returns the counts.
-    fn count<'a>(&self, parents: &[Var], scratch: &'a mut Scratch) -> &'a mut [f64] {
+    pub fn count<'a>(&self, parents: &[Var], scratch: &'a mut Scratch) -> &'a mut [f64] {
         let (
             Chosen {
                 columns,
@@ -119,6 +130,48 @@ impl Scorer for Choices {
             choices * (choices / all).ln() - rows * ((size - at) as f64).ln()
         })
         .sum()
+    }
+
+    /// Pearson's statistic.
+    fn association(&self, other: Var, scratch: &mut Scratch) -> Option<f64> {
+        let size = self.row_entries();
+        if self.variables.size(other) * size > MAX_TABLE_ENTRIES {
+            return Some(f64::MIN);
+        }
+        let counts = self.count(&[other], scratch);
+        let columns: SmallVec<[f64; 8]> = (0..size)
+            .map(|value| counts[value..].iter().step_by(size).sum())
+            .collect();
+        let mut sum = 0.0;
+        for row in counts.chunks_mut(size) {
+            let total: f64 = row.iter().sum();
+            let seen = izip!(row, &columns).filter(|cell| *cell.0 > 0.0);
+            sum += seen
+                .map(|(count, column)| std::mem::take(count).powi(2) / (total * column))
+                .sum::<f64>();
+        }
+        let freedom = ((size - 1) * (self.variables.size(other) - 1)).max(1) as f64;
+        Some(((sum - 1.0) * columns.iter().sum::<f64>() - freedom) / freedom.sqrt())
+    }
+}
+
+impl Tabulator for Choices {
+    fn misfit(&self, table: &Cpt) -> f64 {
+        let (size, mut scratch) = (self.row_entries(), Scratch::default());
+        let rows = self
+            .count(table.parents(), &mut scratch)
+            .chunks(size)
+            .zip(table.rows());
+        let of_row = |(counts, order): (&[f64], &Order)| {
+            let chosen = Value::range(size).zip(counts).filter(|cell| *cell.1 > 0.0);
+            let wrong = |(value, count): (Value, &f64)| {
+                count
+                    * (size - 1 + order.better_than(value).len() - order.worse_than(value).len())
+                        as f64
+            };
+            chosen.map(wrong).sum::<f64>()
+        };
+        rows.map(of_row).sum()
     }
 
     fn table(&self, parents: &[Var]) -> Cpt {

@@ -1,6 +1,8 @@
 //! Outcomes stored by variable, in the forms that are quick to count.
 
-use cpnet_core::{Outcome, Pair, Value, Var, Variables};
+use cpnet_core::{Outcome, Value, Var, Variables};
+
+use super::designs::Design;
 
 /// Outcomes stored by variable, so that finding their rows is a few passes over memory.
 pub(super) struct Columns {
@@ -19,11 +21,11 @@ impl Columns {
         }
     }
 
-    /// The better outcomes and the worse ones.
-    pub fn of_sides(variables: &Variables, pairs: &[(&Pair, f64)]) -> [Self; 2] {
-        let sides = pairs.iter().map(|(pair, _)| (&pair.better, &pair.worse));
-        let (better, worse): (Vec<_>, Vec<_>) = sides.unzip();
-        [better, worse].map(|side| Self::new(variables, &side))
+    /// The first sides and the second ones.
+    pub fn of_sides(variables: &Variables, designs: &[Design]) -> [Self; 2] {
+        let outcomes =
+            |side: usize| Vec::from_iter(designs.iter().map(|design| design.sides[side]));
+        [0, 1].map(|side| Self::new(variables, &outcomes(side)))
     }
 
     pub fn column(&self, var: Var) -> &[Value] {
@@ -73,7 +75,18 @@ impl Masks {
             .map(|(_, count)| count)
             .sum::<usize>()
             .div_ceil(64);
-        let blank = |size| vec![vec![0; words]; if size <= Self::NARROW { size } else { 0 }];
+        // With many repeats, a pass over the distinct outcomes is quicker.
+        let counted = if words > counted.len() { &[] } else { counted };
+        let blank = |size| {
+            vec![
+                vec![0; words];
+                if size <= Self::NARROW && !counted.is_empty() {
+                    size
+                } else {
+                    0
+                }
+            ]
+        };
         let mut by_value: Vec<_> = variables
             .vars()
             .map(|var| blank(variables.size(var)))

@@ -10,13 +10,16 @@
 use std::f64::consts::LN_2;
 use std::sync::Arc;
 
-use cpnet_core::{Cpt, Pair, Table, Value, Var, Variables};
+use cpnet_core::{Cpt, Order, Table, Value, Var, Variables};
 use itertools::{Itertools, izip};
 
 use super::columns::Columns;
+use super::designs::Design;
 use super::search::{Scorer, Scratch};
+use super::shape::Numbers;
+use super::tables::Tabulator;
 use crate::family::{ln_choose, numbering, pair_count, row_count};
-use crate::ranking::Ranking;
+use crate::ranked_pairs::RankedPairs;
 
 /// The weight of a pair's vote on a row when 0, 1, 2, 3 or more other variables differ too.
 const TRUST: [f64; 5] = [1.0, 0.5, 0.4, 0.3, 0.25];
@@ -27,9 +30,28 @@ const THRESHOLDS: [f64; 4] = [0.0, 1.0, 2.0, 4.0];
 /// Pairs that weigh more than this were repeated, and have a rate of errors of their own.
 const REPEATED: f64 = 1.5;
 
+/// The correlation of answers about one design.
+const CORRELATION: f64 = 0.05;
+
+/// The deviations of a split design's margin that count in part, and the least part that counts.
+const CHANCE: (f64, f64) = (0.75, 0.2);
+
+/// A design's margin in standard deviations. Repeats share whatever is peculiar to their two
+/// outcomes, so they are worth less than as many different pairs. Where they disagree, the start
+/// of the margin is mostly put down to chance.
+fn weight(design: &Design) -> f64 {
+    let (total, margin) = (design.total(), design.wins[0] - design.wins[1]);
+    let deviations = margin / (total * (1.0 + (total - 1.0).max(0.0) * CORRELATION)).sqrt();
+    match design.answers[1] {
+        0 => deviations,
+        _ => (deviations - CHANCE.0).max(deviations * CHANCE.1),
+    }
+}
+
 /// The pairs that differ in one variable.
-pub(super) struct Comparisons {
+pub(super) struct Comparisons<'a> {
     variables: Variables,
+    numbers: Option<&'a Numbers>,
     var: Var,
     /// The better and the worse outcomes of all pairs, which all variables share.
     sides: Arc<[Columns; 2]>,
@@ -50,13 +72,18 @@ struct Comparison {
     vote: f64,
 }
 
-impl Comparisons {
-    /// The comparisons about each variable among these weighted pairs.
-    pub fn of_each(variables: &Variables, pairs: &[(&Pair, f64)]) -> Vec<Self> {
-        let sides = Arc::new(Columns::of_sides(variables, pairs));
+impl<'a> Comparisons<'a> {
+    /// The comparisons about each variable among these designs.
+    pub fn of_each(
+        variables: &Variables,
+        numbers: &'a [Option<Numbers>],
+        designs: &[Design],
+    ) -> Vec<Self> {
+        let sides = Arc::new(Columns::of_sides(variables, designs));
         let mut all = (variables.vars())
             .map(|var| Self {
                 variables: variables.clone(),
+                numbers: numbers[var.index()].as_ref(),
                 var,
                 sides: Arc::clone(&sides),
                 positions: Vec::new(),
@@ -64,10 +91,14 @@ impl Comparisons {
                 usual: vec![0.0; pair_count(variables.size(var))],
             })
             .collect_vec();
-        for (position, &(pair, weight)) in (0..).zip(pairs) {
-            let differing = pair.better.differences(&pair.worse).collect_vec();
+        for (position, design) in (0..)
+            .zip(designs)
+            .filter(|(_, design)| weight(design) > 0.0)
+        {
+            let ([first, second], weight) = (design.sides, weight(design));
+            let differing = first.differences(second).collect_vec();
             for &var in &differing {
-                let (better, worse) = (pair.better[var].index(), pair.worse[var].index());
+                let (better, worse) = (first[var].index(), second[var].index());
                 let values = pair_count(better.max(worse)) + better.min(worse);
                 let distance = differing.len().min(TRUST.len()) - 1;
                 let vote = if better < worse { weight } else { -weight };
@@ -111,6 +142,26 @@ impl Comparisons {
         voted.sort_unstable();
         voted.dedup();
         voted
+    }
+
+    /// For each row under these parents, the pairs that have a side in it.
+    fn verdicts(&self, parents: &[Var]) -> Vec<Vec<Verdict>> {
+        let mut verdicts = vec![Vec::new(); row_count(&self.variables, parents)];
+        let [mut first, mut second] = [Vec::new(), Vec::new()];
+        self.sides[0].rows_at(&self.positions, parents, &mut first);
+        self.sides[1].rows_at(&self.positions, parents, &mut second);
+        for (comparison, &at, a, b) in izip!(&self.comparisons, &self.positions, first, second) {
+            let [better, worse] = [0, 1].map(|side| self.sides[side].column(self.var)[at as usize]);
+            let weight = TRUST[usize::from(comparison.distance)] * comparison.vote.abs();
+            for row in [a, b].into_iter().dedup() {
+                verdicts[row as usize].push((
+                    better,
+                    worse,
+                    if a == b { weight } else { weight / 2.0 },
+                ));
+            }
+        }
+        verdicts
     }
 
     /// The pair's weight, positive if it goes against the usual order.
@@ -171,7 +222,7 @@ impl Comparisons {
     }
 }
 
-impl Scorer for Comparisons {
+impl Scorer for Comparisons<'_> {
     fn examples(&self) -> usize {
         4 * self.comparisons.len()
     }
@@ -193,6 +244,15 @@ impl Scorer for Comparisons {
             .dedup();
         -cost - LN_2 * (row_count(&self.variables, parents) - seen.count()) as f64
     }
+}
+
+impl Tabulator for Comparisons<'_> {
+    fn misfit(&self, table: &Cpt) -> f64 {
+        let verdicts = self.verdicts(table.parents());
+        izip!(table.rows(), &verdicts)
+            .map(|(order, verdicts)| misfit(order, verdicts))
+            .sum()
+    }
 
     fn table(&self, parents: &[Var]) -> Cpt {
         let mut scratch = Scratch::default();
@@ -201,7 +261,7 @@ impl Scorer for Comparisons {
         let size = self.variables.size(self.var);
         let values = Value::range(size)
             .flat_map(|high| Value::range(high.index()).map(move |low| [low, high]));
-        Table::from_fn(numbering(&self.variables, self.var, parents), |row| {
+        let table = Table::from_fn(numbering(&self.variables, self.var, parents), |row| {
             let sums = &scratch.sums[row.index() * self.row_entries()..];
             let verdicts = izip!(values.clone(), &self.usual, sums).filter_map(
                 |([low, high], &usual, &sum)| {
@@ -225,7 +285,72 @@ impl Scorer for Comparisons {
                     (for_low != 0.0).then_some((for_low.abs(), better, worse))
                 },
             );
-            Ranking::from_verdicts(size, verdicts.collect()).order()
+            RankedPairs::from_verdicts(size, verdicts.collect()).order()
+        });
+        let Some(numbers) = self.numbers else {
+            return table;
+        };
+        let (own, all) = (self.verdicts(parents), self.verdicts(&[]));
+        Table::from_fn(table.parents().clone(), |row| {
+            let verdicts = Some(&own[row.index()]).filter(|own| !own.is_empty());
+            simplest(numbers, &table[row], verdicts.unwrap_or(&all[0]))
         })
     }
+}
+
+/// A better value and a worse one, with a weight.
+type Verdict = (Value, Value, f64);
+
+fn misfit(order: &Order, verdicts: &[Verdict]) -> f64 {
+    let wrong = |&(better, worse, weight): &Verdict| {
+        weight
+            * (1.0 - f64::from(order.prefers(better, worse))
+                + f64::from(order.prefers(worse, better)))
+            / 2.0
+    };
+    verdicts.iter().map(wrong).sum()
+}
+
+/// Of a free order and the shapes that numbers can have, the one that gives the shortest
+/// description of itself and of its errors.
+fn simplest(numbers: &Numbers, free: &Order, verdicts: &[Verdict]) -> Order {
+    let size = numbers.ascending.len();
+    let (mut scores, mut weights) = (vec![0.0; size], vec![0.0; size]);
+    for &(better, worse, weight) in verdicts {
+        for (value, won) in [(better, weight), (worse, -weight)] {
+            scores[value.index()] += won;
+            weights[value.index()] += weight;
+        }
+    }
+    izip!(&mut scores, &weights).for_each(|(score, weight)| *score /= weight.max(1e-9));
+    let Some([monotone, peaked]) = numbers.fit(&scores, &weights) else {
+        return free.clone();
+    };
+    let total: f64 = verdicts.iter().map(|verdict| verdict.2).sum();
+    let cost = |order: &Order| {
+        let wrong = misfit(order, verdicts).min(total / 2.0);
+        let term = |part: f64| {
+            if part > 0.0 {
+                -part * (part / total).ln()
+            } else {
+                0.0
+            }
+        };
+        term(wrong) + term(total - wrong)
+    };
+    let seen = weights.iter().filter(|&&weight| weight > 0.0).count();
+    let orders = (2..=seen)
+        .map(|count| (count as f64).ln())
+        .sum::<f64>()
+        .min(verdicts.len() as f64 * LN_2);
+    let options = [
+        (monotone.order, LN_2),
+        (peaked.order, orders.min(seen as f64 * LN_2)),
+        (free.clone(), orders),
+    ];
+    let costs = options.map(|(order, naming)| (naming + cost(&order), order));
+    costs
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(Order::EMPTY, |best| best.1)
 }

@@ -3,9 +3,18 @@
 pub(crate) mod choices;
 mod columns;
 mod comparisons;
+mod counted;
+mod designs;
+mod importance;
+mod logit;
 pub(crate) mod pairs;
+#[cfg(feature = "pcp")]
+pub(crate) mod pcp;
 mod search;
-mod utility;
+mod shape;
+mod tables;
 
-/// Distinct rows of data, each with its count.
-pub type Counted<'a, O> = Vec<(&'a O, usize)>;
+pub(crate) use counted::{Counted, distinct};
+pub(crate) use designs::Design;
+pub use importance::Priority;
+pub use shape::Shape;

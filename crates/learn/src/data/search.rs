@@ -1,11 +1,11 @@
 //! The search for parents, which is the same for every kind of data.
 
-use cpnet_core::{CpNet, Cpt, Var, Variables};
+use cpnet_core::{Var, Variables};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::family::{Candidate, ParentSet, assemble, ln_choose, row_count, with};
+use crate::family::{Candidate, ParentSet, ln_choose, row_count, with};
 use crate::limits::MAX_TABLE_ENTRIES;
 use crate::structure::{Candidates, OrderSearch};
 use crate::work::Work;
@@ -15,15 +15,14 @@ const WORK: usize = 1 << 20;
 const NARROWEST: usize = 3;
 const WIDEST: usize = 256;
 
+/// Among more variables than this, only so many of the most associated are tried as parents.
+const SCREENED: usize = 100;
+
 /// The most scores that all searches together remember for their refinements.
 const REMEMBERED: usize = 1 << 20;
 
 /// How often the search is repeated among the variables that the best order puts first.
 const REFINEMENTS: usize = 3;
-
-/// How many lists the restarts of an order may consult in one pass, and the most restarts.
-const RESTART_WORK: usize = 100_000;
-const MOST_RESTARTS: usize = 100;
 
 /// The data about one variable.
 pub(super) trait Scorer: Send + Sync {
@@ -34,8 +33,10 @@ pub(super) trait Scorer: Send + Sync {
     /// Minus the nats that it takes to describe the table for these parents and, with its help,
     /// the examples.
     fn score(&self, parents: &[Var], scratch: &mut Scratch) -> f64;
-    /// The table that earns that score.
-    fn table(&self, parents: &[Var]) -> Cpt;
+    /// How much one other variable has to do with this one, if that is quick to tell.
+    fn association(&self, _: Var, _: &mut Scratch) -> Option<f64> {
+        None
+    }
 }
 
 /// Buffers that scorers reuse. `sums` is all zero between calls.
@@ -52,30 +53,14 @@ impl Scratch {
     }
 }
 
-/// The best nets that share an order, from each one's scorers for all variables.
-pub(super) fn best_nets<S: Scorer>(
+/// The best parents for each variable and, within it, each net. `rival` may name a set that is to
+/// go before the best that was found.
+pub(super) fn best_parents<S: Scorer>(
     variables: &Variables,
     scorers: &[Vec<S>],
     max_parents: usize,
     work: &Work,
-) -> Vec<CpNet> {
-    let parents = best_parents(variables, scorers, max_parents, work);
-    let net = |(at, scorers): (usize, &Vec<S>)| {
-        let table = |var: Var| {
-            let table = scorers[var.index()].table(&parents[var.index()][at]);
-            table.without_idle_parents()
-        };
-        assemble(variables, variables.vars().map(table))
-    };
-    scorers.par_iter().enumerate().map(net).collect()
-}
-
-/// The best parents for each variable and, within it, each net.
-fn best_parents<S: Scorer>(
-    variables: &Variables,
-    scorers: &[Vec<S>],
-    max_parents: usize,
-    work: &Work,
+    rival: impl Fn(Var, usize, &[Var]) -> Option<ParentSet> + Sync,
 ) -> Vec<Vec<ParentSet>> {
     let nets = scorers.len();
     let width = |scorer: &S| WORK / (scorer.examples() * variables.len() * nets).max(1);
@@ -89,6 +74,7 @@ fn best_parents<S: Scorer>(
                 work,
                 width: width(scorer),
                 scores: FxHashMap::default(),
+                others: None,
                 room: REMEMBERED / (variables.len() * nets),
             };
             scorers
@@ -109,7 +95,16 @@ fn best_parents<S: Scorer>(
         })
         .collect();
 
-    let restarts = (RESTART_WORK / (variables.len().pow(2) * nets).max(1)).min(MOST_RESTARTS);
+    for (var, lists) in variables.vars().zip(&mut lists) {
+        lists.par_iter_mut().enumerate().for_each(|(at, list)| {
+            let Candidate { parents, score } = list.best(|_| true).clone();
+            let score = score + 0.01;
+            list.extend(Vec::from_iter(
+                rival(var, at, &parents).map(|parents| Candidate { parents, score }),
+            ));
+        });
+    }
+    let restarts = OrderSearch::new(&lists, work).affordable_restarts();
     let mut order = OrderSearch::new(&lists, work).best_order(restarts);
     for _ in 0..REFINEMENTS {
         let refine = |(beam, list): (&mut Beam<S>, &mut Candidates)| {
@@ -144,15 +139,21 @@ struct Beam<'a, S> {
     /// The first scores that were worked out, at most `room` of them.
     scores: FxHashMap<ParentSet, f64>,
     room: usize,
+    /// The variables that may be parents, ascending, once they are known.
+    others: Option<Vec<Var>>,
 }
 
 impl<S: Scorer> Beam<'_, S> {
     /// The empty set, and the sets of allowed parents that were found to beat it.
     fn search(&mut self, allowed: impl Fn(Var) -> bool) -> Vec<Candidate> {
         let variables = self.variables;
-        let useful =
-            |&other: &Var| other != self.var && variables.size(other) > 1 && allowed(other);
-        let others: Vec<Var> = variables.vars().filter(useful).collect();
+        let screened = self.others.take().unwrap_or_else(|| self.screen());
+        let others = screened
+            .iter()
+            .copied()
+            .filter(|&other| allowed(other))
+            .collect_vec();
+        self.others = Some(screened);
         let most_rows = MAX_TABLE_ENTRIES / self.scorer.row_entries().max(1);
         let mut scratch = Scratch::default();
         let mut level = vec![self.candidate(ParentSet::new(), &mut scratch)];
@@ -192,6 +193,30 @@ impl<S: Scorer> Beam<'_, S> {
             level.truncate(width);
         }
         found
+    }
+
+    fn screen(&self) -> Vec<Var> {
+        let useful = |&other: &Var| other != self.var && self.variables.size(other) > 1;
+        let others = self.variables.vars().filter(useful).collect_vec();
+        if others.len() <= SCREENED || self.max_parents == 0 {
+            return others;
+        }
+        let mut scratch = Scratch::default();
+        let associations = others
+            .iter()
+            .map(|&other| Some((self.scorer.association(other, &mut scratch)?, other)));
+        let strongest = |all: Vec<(f64, Var)>| {
+            // The more variables there are, the fewer of them each can afford to try.
+            let kept = all
+                .into_iter()
+                .k_largest_by((SCREENED * SCREENED / others.len()).max(32), |a, b| {
+                    a.0.total_cmp(&b.0)
+                });
+            kept.map(|entry| entry.1).sorted().collect()
+        };
+        associations
+            .collect::<Option<_>>()
+            .map_or_else(|| others.clone(), strongest)
     }
 
     fn candidate(&mut self, parents: ParentSet, scratch: &mut Scratch) -> Candidate {

@@ -8,10 +8,11 @@ use rand_chacha::ChaCha8Rng;
 
 use super::run::Run;
 use super::{Agreement, Basis, Tally};
-use crate::compare::{compare_outcomes, compare_values, preference};
+use crate::Error;
+use crate::compare::{Judge, compare_values, preference};
 use crate::family::{assemble, pair_count};
-use crate::ranking::Ranking;
-use crate::{Error, Reply};
+use crate::question::Preference;
+use crate::ranked_pairs::RankedPairs;
 
 /// Nets with at most this many outcomes are compared on every pair.
 const EXACT_OUTCOMES: u64 = 1 << 13;
@@ -134,7 +135,7 @@ pub fn no_edges(target: &CpNet) -> CpNet {
                     }
                 });
         Table::unconditional(
-            Ranking::from_verdicts(variables.size(var), verdicts.collect()).order(),
+            RankedPairs::from_verdicts(variables.size(var), verdicts.collect()).order(),
         )
     };
     assemble(variables, variables.vars().map(table))
@@ -150,8 +151,12 @@ fn on_every_pair(net: &CpNet, target: &CpNet, measure: Measure) -> Tally {
     let count = theirs.above().len();
     for worse in 0..count {
         for better in theirs.above()[worse].ones() {
-            if verdict(&theirs, better, worse) == Reply::First {
-                tally.count(Some(verdict(&ours, better, worse)), Some(Reply::First), 1.0);
+            if verdict(&theirs, better, worse) == Preference::First {
+                tally.count(
+                    Some(verdict(&ours, better, worse)),
+                    Some(Preference::First),
+                    1.0,
+                );
             }
         }
         for better in ours.above()[worse]
@@ -159,13 +164,13 @@ fn on_every_pair(net: &CpNet, target: &CpNet, measure: Measure) -> Tally {
             .filter(|_| measure == Measure::AllPairs)
         {
             let verdicts = [&ours, &theirs].map(|relation| verdict(relation, better, worse));
-            if verdicts == [Reply::First, Reply::CannotSay] {
-                tally.count(Some(Reply::First), Some(Reply::CannotSay), 1.0);
+            if verdicts == [Preference::First, Preference::Neither] {
+                tally.count(Some(Preference::First), Some(Preference::Neither), 1.0);
             }
         }
     }
     if measure == Measure::AllPairs {
-        let neither = Some(Reply::CannotSay);
+        let neither = Some(Preference::Neither);
         tally.count(neither, neither, pair_count(count) as f64 - tally.total());
     }
     tally
@@ -179,16 +184,16 @@ fn on_sample(
     run: &Run,
     draw: &(dyn Fn(&mut ChaCha8Rng) -> [Outcome; 2] + Sync),
 ) -> Result<Tally, Error> {
-    let [ours, theirs] = [net, target].map(|net| run.solver(net));
+    let [ours, theirs] = [net, target].map(|net| Judge::new(run.solver(net)));
     run.tally(evaluation.samples, |trial, in_time| {
         if !in_time {
             return Ok(Tally::UNKNOWN);
         }
         let [first, second] = draw(&mut rng(evaluation.seed, trial as u64));
-        let truth = compare_outcomes(&theirs, &first, &second)?;
+        let truth = theirs.compare(&first, &second)?;
         let mut tally = Tally::default();
-        if first != second && (measure == Measure::AllPairs || truth != Some(Reply::CannotSay)) {
-            tally.count(compare_outcomes(&ours, &first, &second)?, truth, 1.0);
+        if first != second && (measure == Measure::AllPairs || truth != Some(Preference::Neither)) {
+            tally.count(ours.compare(&first, &second)?, truth, 1.0);
         }
         Ok(tally)
     })

@@ -6,9 +6,9 @@ mod restate;
 mod run;
 
 pub use self::against::{Evaluation, Measure, agreement, no_edges};
-pub use self::on_data::{Validation, agreement_on, cross_validate};
+pub use self::on_data::{Validation, agreement_on, cross_validate, cross_validate_agents};
 pub use self::restate::restate;
-use crate::Reply;
+use crate::question::Preference;
 
 /// Shares of the cases that were compared. They add up to 1, or are all 0 if there was no case.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Agreement {
     pub unknown: f64,
     /// Which cases were compared.
     pub basis: Basis,
+    /// Their weight, by which several agreements make a [`total`](Self::total).
+    weight: f64,
 }
 
 /// The cases behind an [`Agreement`].
@@ -40,6 +42,26 @@ pub enum Basis {
 }
 
 impl Agreement {
+    /// The agreement on the cases of several tests [on data](agreement_on) together.
+    pub fn total(parts: impl IntoIterator<Item = Self>) -> Self {
+        let tally = |part: Self| {
+            Tally(
+                [
+                    part.agreement,
+                    part.disagreement,
+                    part.indecision,
+                    part.unknown,
+                ]
+                .map(|share| share * part.weight),
+            )
+        };
+        parts
+            .into_iter()
+            .map(tally)
+            .fold(Tally::default(), |a, b| a + b)
+            .shares(Basis::Exact)
+    }
+
     /// The standard error of the agreement, if it was sampled.
     pub fn standard_error(&self) -> Option<f64> {
         match self.basis {
@@ -60,7 +82,7 @@ impl Tally {
     const UNKNOWN: Self = Self([0.0, 0.0, 0.0, 1.0]);
 
     /// Counts a case from the two verdicts on it, of which `None` is unknown.
-    fn count(&mut self, ours: Option<Reply>, theirs: Option<Reply>, weight: f64) {
+    fn count(&mut self, ours: Option<Preference>, theirs: Option<Preference>, weight: f64) {
         let at = match ours.zip(theirs) {
             Some((ours, theirs)) if ours == theirs => 0,
             Some((ours, theirs)) if ours == theirs.reversed() => 1,
@@ -89,6 +111,7 @@ impl Tally {
             indecision,
             unknown,
             basis,
+            weight: self.total(),
         }
     }
 }

@@ -1,10 +1,13 @@
-use cpnet_core::{CpNet, Order, Outcome, Parents, Table, Value, ValueSet, Var, Variables};
+use cpnet_core::{
+    Condition, CpNet, Order, Outcome, Outweighs, Parents, Prefer, Statement, Table, Value,
+    ValueSet, Var, Variables,
+};
 use itertools::Itertools;
 
 use crate::Error;
 
 /// The same preferences over variables that have the net's names, in any order, and at least its
-/// values. The net says nothing about a further value, nor in the rows that such a value adds.
+/// values. Only `lowest` and `highest` rank a further value, and the rows that it adds are empty.
 pub fn restate(net: &CpNet, variables: &Variables) -> Result<CpNet, Error> {
     let own = net.variables();
     if own == variables {
@@ -60,5 +63,63 @@ pub fn restate(net: &CpNet, variables: &Variables) -> Result<CpNet, Error> {
         .zip(old_vars.iter().copied())
         .map(table)
         .try_collect()?;
-    Ok(CpNet::new(variables.clone(), tables)?)
+    let tabled = CpNet::new(variables.clone(), tables)?;
+
+    let values = |var: Var, set: ValueSet| {
+        set.iter()
+            .map(|value| new_values[var.index()][value.index()])
+            .collect::<ValueSet>()
+    };
+    let when = |conditions: &[Condition]| {
+        let condition = |test: &Condition| {
+            Condition::any(
+                new_vars[test.var().index()],
+                values(test.var(), test.allowed(own.size(test.var()))),
+            )
+        };
+        conditions.iter().map(condition).collect_vec()
+    };
+    let importance = net.importance().iter().map(|rule| {
+        let (old, var) = (rule.var(), new_vars[rule.var().index()]);
+        let better_than = |order: &Order, value| {
+            old_value(old, value).map_or(ValueSet::EMPTY, |value| {
+                values(old, order.better_than(value))
+            })
+        };
+        let order = rule.order().and_then(|order| {
+            Order::closure(variables.size(var), |value| better_than(order, value))
+        });
+        let less = rule
+            .outweighs()
+            .iter()
+            .map(|less| new_vars[less.index()])
+            .sorted()
+            .collect();
+        Statement::new(var, when(rule.when()), order.unwrap_or_default())
+            .outweighing(Outweighs::Variables(less))
+    });
+    let widened = own
+        .vars()
+        .filter(|&old| variables.size(new_vars[old.index()]) > own.size(old));
+    let extremes = widened
+        .flat_map(|old| net.statements(old))
+        .filter_map(|cited| {
+            let (said, var) = (&cited.statement, new_vars[cited.statement.var().index()]);
+            let prefer = said.prefer(own.size(said.var())).next()?;
+            let is_extreme =
+                matches!(prefer, Prefer::Lowest | Prefer::Highest) && !said.is_otherwise();
+            Statement::stated(
+                variables,
+                var,
+                when(said.when()),
+                is_extreme.then_some(&prefer)?,
+            )
+            .ok()
+        });
+    let more = importance.chain(extremes).collect_vec();
+    Ok(if more.is_empty() {
+        tabled
+    } else {
+        tabled.with_statements(more)?
+    })
 }

@@ -14,7 +14,7 @@ use self::create_cpt::create_cpt;
 use crate::family::{assemble, ln_choose, numbering};
 use crate::limits::MAX_PAPER_PARENT_SETS;
 use crate::strategy::Strategy;
-use crate::{Error, Queries, Question, Reply, Settings};
+use crate::{Error, Queries, Question, Settings};
 
 #[derive(Clone)]
 pub(crate) struct PaperLearner {
@@ -165,28 +165,17 @@ impl Strategy for PaperLearner {
         }
     }
 
-    fn takes_unasked(&self, _: &Question) -> bool {
+    fn takes_unasked(&self) -> bool {
         false
     }
 
-    fn learn(&mut self, question: &Question, answer: Reply) {
-        fn ranked<T>(answer: Reply, first: T, second: T) -> Option<(T, T)> {
-            match answer {
-                Reply::First => Some((first, second)),
-                Reply::Second => Some((second, first)),
-                Reply::CannotSay => None,
-            }
-        }
-        match question.clone() {
-            Question::Attribute(_) => {
-                let default = ranked(answer, 0, 1).map(|(better, _)| Value::new(better));
-                self.defaults.push(default);
-            }
-            Question::Outcomes { first, second } => {
-                let pair = ranked(answer, first, second);
-                (self.comparisons)
-                    .extend(pair.map(|(better, worse)| Arc::new(Pair { better, worse })));
-            }
+    fn learn(&mut self, question: &Question, ranked: &[usize]) {
+        let (best, outcomes) = (ranked.first().copied(), question.outcomes());
+        if outcomes.is_empty() {
+            self.defaults.push(best.map(Value::new));
+        } else if let Some(best) = best {
+            let [better, worse] = [best, 1 - best].map(|at| outcomes[at].clone());
+            self.comparisons.push(Arc::new(Pair { better, worse }));
         }
     }
 
@@ -199,8 +188,8 @@ impl Strategy for PaperLearner {
         assemble(&self.variables, tables)
     }
 
-    fn progress(&self, var: Var) -> f64 {
-        f64::from(self.is_confident(var))
+    fn progress(&self) -> f64 {
+        self.confident.iter().flatten().count() as f64 / self.confident.len() as f64
     }
 
     fn copy(&self) -> Box<dyn Strategy> {

@@ -4,7 +4,8 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
-use crate::Reply;
+use crate::family::normalise;
+use crate::question::Preference;
 
 /// A number for each of the [`ERROR_RATES`].
 pub(super) type ByRate = [f64; 8];
@@ -20,12 +21,12 @@ const INDIFFERENCE: f64 = 0.2;
 /// How often somebody without a preference picks a side all the same, wrong answers aside.
 const GUESSING: f64 = 0.05;
 
-/// How often each [`Reply`] was given in a *cell*: about one pair of values, in one row.
+/// How often each [`Preference`] was given in a *cell*: about one pair of values, in one row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Counts(pub [u32; 3]);
 
 impl Counts {
-    pub fn add(&mut self, answer: Reply) {
+    pub fn add(&mut self, answer: Preference) {
         self.0[answer as usize] += 1;
     }
 
@@ -44,13 +45,14 @@ pub(super) struct CellPosterior {
 }
 
 impl CellPosterior {
-    pub fn verdict(&self) -> Reply {
-        let likelier =
-            |a: &Reply, b: &Reply| self.truth[*a as usize].total_cmp(&self.truth[*b as usize]);
-        Reply::ALL
+    pub fn verdict(&self) -> Preference {
+        let likelier = |a: &Preference, b: &Preference| {
+            self.truth[*a as usize].total_cmp(&self.truth[*b as usize])
+        };
+        Preference::ALL
             .into_iter()
             .max_by(likelier)
-            .unwrap_or(Reply::CannotSay)
+            .unwrap_or(Preference::Neither)
     }
 }
 
@@ -141,12 +143,4 @@ impl AnswerModel {
             posterior
         })
     }
-}
-
-/// Probabilities in proportion to the exponentials, and the logarithm of what those add up to.
-pub(super) fn normalise<const N: usize>(logs: [f64; N]) -> ([f64; N], f64) {
-    let top = logs.into_iter().fold(f64::MIN, f64::max);
-    let weights = logs.map(|log| (log - top).exp());
-    let total: f64 = weights.iter().sum();
-    (weights.map(|weight| weight / total), top + total.ln())
 }

@@ -11,8 +11,8 @@ use super::posterior::Posterior;
 use super::prior::{Prior, Summary};
 use super::search::search;
 use super::witness::{bisect, witnessed};
-use crate::Reply;
 use crate::family::{Candidate, ParentSet, pair_count, row_count};
+use crate::question::Preference;
 
 /// A variable is settled when no swap is predicted wrongly with a higher probability than its share
 /// of this, so that a large net is no likelier to end wrong than a small one. Fewer variables than
@@ -57,7 +57,10 @@ impl Belief {
 
     fn model(&self, prior: &Prior) -> AnswerModel {
         let answers = &self.history.answers;
-        let unsaid = answers.iter().filter(|a| a.1 == Reply::CannotSay).count();
+        let unsaid = answers
+            .iter()
+            .filter(|a| a.1 == Preference::Neither)
+            .count();
         AnswerModel::new(
             prior.rates,
             prior.skipping,

@@ -5,16 +5,16 @@ use itertools::Itertools;
 
 use super::answers::{AnswerModel, CellPosterior, Counts, doubt};
 use super::history::{History, Swap};
-use crate::Reply;
 use crate::family::numbering;
-use crate::ranking::Ranking;
+use crate::question::Preference;
+use crate::ranked_pairs::RankedPairs;
 
 /// A pair of values in a row, with the answers about it.
 #[derive(Clone)]
 pub(super) struct Cell<'a> {
     pub row: Row,
     pub values: [Value; 2],
-    pub answers: Vec<&'a (Swap, Reply)>,
+    pub answers: Vec<&'a (Swap, Preference)>,
     pub counts: Counts,
     pub posterior: CellPosterior,
 }
@@ -33,14 +33,14 @@ impl Cell<'_> {
         } else {
             (high, low)
         };
-        (margin > 0.0 && self.posterior.verdict() != Reply::CannotSay)
+        (margin > 0.0 && self.posterior.verdict() != Preference::Neither)
             .then_some((margin, better, worse))
     }
 }
 
 pub(super) struct Estimate<'a> {
     pub history: &'a History,
-    pub rankings: Table<Ranking>,
+    pub rankings: Table<RankedPairs>,
     /// The cells that hold answers, in each row, by their values.
     cells: Table<Vec<Cell<'a>>>,
     blank: CellPosterior,
@@ -50,7 +50,7 @@ impl<'a> Estimate<'a> {
     pub fn new(history: &'a History, parents: &[Var], model: &mut AnswerModel) -> Self {
         let numbering = numbering(&history.variables, history.var, parents);
         let mut cells = Table::from_fn(numbering.clone(), |_| Vec::new());
-        let key = |(swap, _): &&(Swap, Reply)| (numbering.row(&swap.context), swap.values);
+        let key = |(swap, _): &&(Swap, Preference)| (numbering.row(&swap.context), swap.values);
         let sorted = history.answers.iter().sorted_by_cached_key(key);
         for answers in sorted.as_slice().chunk_by(|a, b| key(a) == key(b)) {
             let (row, values) = key(&answers[0]);
@@ -66,7 +66,7 @@ impl<'a> Estimate<'a> {
         }
         let size = history.variables.size(history.var);
         let rank = |cells: &Vec<Cell>| {
-            Ranking::from_verdicts(size, cells.iter().filter_map(Cell::preference).collect())
+            RankedPairs::from_verdicts(size, cells.iter().filter_map(Cell::preference).collect())
         };
         Self {
             history,
@@ -109,7 +109,7 @@ impl<'a> Estimate<'a> {
         let pooled = Estimate::new(self.history, &[], model);
         let table = Table::from_fn(self.cells.parents().clone(), |row| {
             let mut ranking = self.rankings[row].clone();
-            let indifferent = |cell: &Cell| cell.posterior.verdict() == Reply::CannotSay;
+            let indifferent = |cell: &Cell| cell.posterior.verdict() == Preference::Neither;
             let open = |cell: &&Cell| !self.cell(row, cell.values).is_some_and(indifferent);
             for (_, better, worse) in pooled
                 .answered_cells()

@@ -4,15 +4,24 @@ use cpnet_core::{Outcome, Value, Var, Variables};
 use rustc_hash::FxHashMap;
 
 use super::answers::Counts;
-use crate::Reply;
-use crate::family::{pair_count, row_count};
+use crate::family::{has_room_for, pair_count, row_count};
 use crate::limits::MAX_TABLE_ENTRIES;
+use crate::question::Preference;
 
 /// Two values of a variable, the lower first, to be compared with all else as in `context`.
 #[derive(Clone, Debug)]
 pub(super) struct Swap {
     pub context: Outcome,
     pub values: [Value; 2],
+}
+
+impl Swap {
+    /// The swap of an outcome against another value of `var`, and whether that value comes first.
+    pub fn new(outcome: &Outcome, var: Var, other: Value) -> (Self, bool) {
+        let (context, own) = (outcome.with(var, Value::new(0)), outcome[var]);
+        let values = [own.min(other), own.max(other)];
+        (Self { context, values }, other < own)
+    }
 }
 
 /// A set of answers, a bit for each.
@@ -22,7 +31,7 @@ pub(super) type Mask = Vec<u64>;
 pub(super) struct History {
     pub variables: Variables,
     pub var: Var,
-    pub answers: Vec<(Swap, Reply)>,
+    pub answers: Vec<(Swap, Preference)>,
     /// The first *column* of each variable, which has one for each value, and then their number.
     pub offsets: Vec<usize>,
     /// For each 64 answers and each column, those whose context has that value.
@@ -48,7 +57,7 @@ impl History {
         }
     }
 
-    pub fn push(&mut self, swap: Swap, answer: Reply) {
+    pub fn push(&mut self, swap: Swap, answer: Preference) {
         let (word, bit) = (self.answers.len() / 64, 1 << (self.answers.len() % 64));
         if word == self.by_answer.len() {
             self.by_answer.push([0; 3]);
@@ -89,7 +98,7 @@ impl History {
     }
 
     pub fn has_room_for(&self, parents: &[Var]) -> bool {
-        row_count(&self.variables, parents) <= self.most_rows()
+        has_room_for(&self.variables, self.var, parents)
     }
 
     /// The answers about this pair of values.
@@ -109,6 +118,20 @@ impl History {
             }
         }
         counts
+    }
+
+    /// By how many answers a value beats the outcome's own, in the row of these parents.
+    pub fn margin(&self, parents: &[Var], outcome: &Outcome, better: Value) -> i64 {
+        let (swap, turned) = Swap::new(outcome, self.var, better);
+        let [first, second, _] = self
+            .count(self.about(swap.values), parents, outcome)
+            .0
+            .map(i64::from);
+        if turned {
+            first - second
+        } else {
+            second - first
+        }
     }
 
     /// The cells that hold answers when the variable has these parents.
@@ -169,7 +192,7 @@ impl Cells {
     pub fn iter<'a>(
         &self,
         history: &'a History,
-    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = &'a (Swap, Reply)>> {
+    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = &'a (Swap, Preference)>> {
         let cells = self.0.chunk_by(|a, b| a.0 == b.0);
         cells.map(|cell| cell.iter().map(|&(_, at)| &history.answers[at as usize]))
     }

@@ -8,6 +8,7 @@
 mod answers;
 mod belief;
 mod choose;
+mod cycles;
 mod estimate;
 mod history;
 mod posterior;
@@ -17,28 +18,34 @@ mod witness;
 
 use std::sync::Arc;
 
-use cpnet_core::{CpNet, Value, Var, Variables, rng};
+use cpnet_core::{CpNet, Var, Variables, rng};
 use itertools::Itertools;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use self::belief::Belief;
+use self::cycles::consistent;
 use self::history::Swap;
 use self::prior::{Prior, Summary};
-use crate::family::assemble;
+use crate::family::Candidate;
+use crate::limits::{MAX_SWAP_VALUES, check_values};
+use crate::question::{Preference, comparisons};
 use crate::strategy::Strategy;
 use crate::structure::{Candidates, OrderSearch};
 use crate::work::Work;
-use crate::{Question, Reply, Settings};
+use crate::{Error, Question, Settings};
 
 /// How often, in as many answers as there are variables, some variable catches up with what the
 /// others have learned although it was not asked about.
 const TURNS: f64 = 10.0;
 
+/// The logarithm of the odds by which parents that close a cycle must beat the best that do not.
+const CALLS_FOR_A_CYCLE: f64 = 2.0;
+
 #[derive(Clone)]
 pub(crate) struct SwapLearner {
     variables: Variables,
-    max_parents: usize,
+    settings: Settings,
     rng: ChaCha8Rng,
     /// Copies of the learner share those that have not changed since.
     beliefs: Vec<Arc<Belief>>,
@@ -48,23 +55,24 @@ pub(crate) struct SwapLearner {
 }
 
 impl SwapLearner {
-    pub fn new(variables: &Variables, settings: &Settings) -> Self {
+    pub fn new(variables: &Variables, settings: &Settings) -> Result<Self, Error> {
+        check_values(variables, MAX_SWAP_VALUES, "an interview by pairs")?;
         let mut rng = rng(settings.seed, 0);
-        Self {
+        Ok(Self {
             variables: variables.clone(),
-            max_parents: settings.max_parents,
+            settings: *settings,
             beliefs: (variables.vars())
                 .map(|var| Arc::new(Belief::new(variables, var, &mut rng)))
                 .collect(),
             summaries: vec![Summary::default(); variables.len()],
             rng,
             turn: 0,
-        }
+        })
     }
 
     fn prior(&self, var: Var) -> Prior {
         let others = self.beliefs[var.index()].history.others().collect_vec();
-        Prior::new(&self.summaries, var, &others, self.max_parents)
+        Prior::new(&self.summaries, var, &others, self.settings.max_parents)
     }
 
     fn revise(&mut self, var: Var) {
@@ -106,28 +114,23 @@ impl Strategy for SwapLearner {
         Some(Question::Outcomes { first, second })
     }
 
-    fn takes_unasked(&self, question: &Question) -> bool {
-        let fits = |outcome| self.variables.check(outcome).is_ok();
-        matches!(question, Question::Outcomes { first, second }
-            if fits(first) && fits(second) && first.differences(second).count() == 1)
+    fn takes_unasked(&self) -> bool {
+        true
     }
 
-    fn learn(&mut self, question: &Question, answer: Reply) {
-        let Question::Outcomes { first, second } = question else {
+    fn learn(&mut self, question: &Question, ranked: &[usize]) {
+        let (Some(var), outcomes) = (question.subject(), question.outcomes()) else {
             return;
         };
-        let Ok(var) = first.differences(second).exactly_one() else {
-            return;
+        let (stated, answer) = match ranked {
+            [] => (vec![(0, 1)], Preference::Neither),
+            _ => (comparisons(ranked, outcomes.len()), Preference::First),
         };
-        let (values, answer) = if first[var] < second[var] {
-            ([first[var], second[var]], answer)
-        } else {
-            ([second[var], first[var]], answer.reversed())
-        };
-        let context = first.with(var, Value::new(0));
-        Arc::make_mut(&mut self.beliefs[var.index()])
-            .history
-            .push(Swap { context, values }, answer);
+        let history = &mut Arc::make_mut(&mut self.beliefs[var.index()]).history;
+        for (first, second) in stated {
+            let (swap, turned) = Swap::new(outcomes[first], var, outcomes[second][var]);
+            history.push(swap, if turned { answer.reversed() } else { answer });
+        }
         self.revise(var);
         let count = self.variables.len();
         if self.rng.random_bool((TURNS / count as f64).min(1.0)) {
@@ -140,15 +143,37 @@ impl Strategy for SwapLearner {
         let list = |belief: &Arc<Belief>| vec![Candidates::new(belief.candidates.clone())];
         let lists = self.beliefs.iter().map(list).collect_vec();
         let order = OrderSearch::new(&lists, &Work::default()).best_order(0);
-        let tables = self.variables.vars().map(|var| {
-            let parents = &lists[var.index()][0].best(order.before(var)).parents;
-            self.beliefs[var.index()].table(parents, &self.prior(var))
-        });
-        assemble(&self.variables, tables)
+        let table = |var: Var, set: &Candidate| {
+            self.beliefs[var.index()].table(&set.parents, &self.prior(var))
+        };
+        let (mut acyclic, mut wanted) = (Vec::new(), Vec::new());
+        for (var, list) in self.variables.vars().zip(&lists) {
+            let (ordered, free) = (list[0].best(order.before(var)), list[0].best(|_| true));
+            acyclic.push(table(var, ordered));
+            if !self.settings.acyclic && free.score > ordered.score + CALLS_FOR_A_CYCLE {
+                wanted.push((free.score - ordered.score, (var, table(var, free))));
+            }
+        }
+        wanted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let wanted = wanted.into_iter().map(|entry| entry.1).collect_vec();
+        consistent(
+            &self.variables,
+            &acyclic,
+            &wanted,
+            |table, outcome, flip| {
+                self.beliefs[flip.var.index()]
+                    .history
+                    .margin(table.parents(), outcome, flip.to)
+            },
+        )
     }
 
-    fn progress(&self, var: Var) -> f64 {
-        self.beliefs[var.index()].progress()
+    fn progress(&self) -> f64 {
+        self.beliefs
+            .iter()
+            .map(|belief| belief.progress())
+            .sum::<f64>()
+            / self.beliefs.len() as f64
     }
 
     fn copy(&self) -> Box<dyn Strategy> {

@@ -6,11 +6,12 @@ use cpnet_core::Var;
 use itertools::Itertools;
 use rand_chacha::ChaCha8Rng;
 
-use super::answers::{AnswerModel, ByRate, normalise};
+use super::answers::{AnswerModel, ByRate};
 use super::estimate::Estimate;
 use super::history::History;
 use super::prior::{Prior, Summary};
 use super::search::{Sampled, thin};
+use crate::family::normalise;
 use crate::family::{Candidate, ParentSet};
 
 /// The prior probability that no set that was found explains the answers. Without it the learner

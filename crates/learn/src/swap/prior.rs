@@ -4,7 +4,8 @@ use std::array::from_fn;
 
 use cpnet_core::Var;
 
-use super::answers::{ByRate, ERROR_PRIOR, normalise};
+use super::answers::{ByRate, ERROR_PRIOR};
+use crate::family::normalise;
 
 /// What one variable's answers say about the user and the graph.
 #[derive(Clone, Debug, Default)]

@@ -89,18 +89,19 @@ proptest! {
     }
 
     #[test]
-    fn the_swap_learner_asks_swaps_and_always_holds_an_acyclic_net(
-        sizes in prop::collection::vec(1..5usize, 0..6), max_parents in 0..4usize, answers in answers(),
+    fn the_swap_learner_asks_swaps_and_always_holds_a_consistent_net(
+        sizes in prop::collection::vec(1..5usize, 0..6), max_parents in 0..4usize, acyclic: bool, answers in answers(),
     ) {
         let variables = Variables::numbered(sizes).unwrap();
-        let mut interview = Interview::new(&variables, Settings::default().with_max_parents(max_parents)).unwrap();
+        let mut interview = Interview::new(&variables, Settings::default().with_max_parents(max_parents).with_acyclic(acyclic)).unwrap();
         for answer in answers {
             let Some(question) = interview.question() else { break };
             prop_assert_eq!(question.sides().iter().filter(|side| side.1 != side.2).count(), 1);
             interview.answer(answer).unwrap();
             let net = interview.net();
-            prop_assert!(net.graph().is_acyclic() && net.graph().max_parents() <= max_parents);
+            prop_assert!((net.graph().is_acyclic() || !acyclic) && net.graph().max_parents() <= max_parents);
         }
+        prop_assert!(testkit::is_consistent(&interview.net()));
     }
 
     #[test]
@@ -126,7 +127,7 @@ proptest! {
         };
         let question = Question::Outcomes { first, second };
         let user = || SimulatedUser::new(&net).unwrap();
-        prop_assert_eq!(user().answer(&question), Ok(expected));
+        prop_assert_eq!(user().answer(&question), Ok(expected.clone()));
         prop_assert_eq!(user().with_noise(1.0, 0).unwrap().answer(&question), Ok(expected.reversed()));
     }
 }
@@ -183,10 +184,33 @@ fn the_swap_learner_stops_for_users_whom_no_net_fits() {
         let net = interview
             .run(|question| Ok::<_, ()>(user(question)))
             .unwrap();
-        assert!(interview.is_finished() && net.graph().is_acyclic());
+        assert!(interview.is_finished() && testkit::is_consistent(&net));
         (net, interview.history().len())
     };
     run(&mut |_| Reply::First);
+    // Matching pennies: x0 would like to match x2, and x2 to differ. No consistent net says both.
+    let (net, _) = run(&mut |question| {
+        let sides = question.sides();
+        let at = sides.iter().position(|side| side.1 != side.2).unwrap();
+        let is_first = match at {
+            0 => sides[0].1 == sides[2].1,
+            2 => sides[0].1 != sides[2].1,
+            _ => sides[at].1 < sides[at].2,
+        };
+        if is_first {
+            Reply::First
+        } else {
+            Reply::Second
+        }
+    });
+    let stated = |at: usize| {
+        net.tables()[at]
+            .rows()
+            .iter()
+            .filter(|order| !order.is_empty())
+            .count()
+    };
+    assert_eq!(stated(0) + stated(2), 3, "just one of the four is given up");
     // Each variable would like to match the next, in a cycle.
     run(&mut |question| {
         let sides = question.sides();
@@ -240,7 +264,8 @@ fn only_adaptive_queries_hold_the_confident_variables_still() {
 #[test]
 fn undo_and_replay_lead_to_the_same_interview() {
     let net = target(6, 2, Shape::Edges(6), 0);
-    for settings in [Settings::default(), paper(4, Queries::Adaptive)] {
+    let rankings = Settings::default().with_learner(Learner::Ranking);
+    for settings in [Settings::default(), rankings, paper(4, Queries::Adaptive)] {
         let whole = interview(&net, settings, 0.1);
         let mut again = Interview::new(net.variables(), settings).unwrap();
         assert_eq!(again.undo(), None);
@@ -250,7 +275,7 @@ fn undo_and_replay_lead_to_the_same_interview() {
                 assert_eq!(again.undo(), Some((question.clone(), answer.reversed())));
             }
             assert_eq!(again.question(), Some(question));
-            again.replay(question.clone(), *answer).unwrap();
+            again.replay(question.clone(), answer.clone()).unwrap();
         }
         assert_eq!(again.net(), whole.net());
         assert_eq!(again.answer(Reply::First), Err(Error::Finished));

@@ -5,12 +5,12 @@ use cpnet_core::{Order, Value, ValueSet};
 /// A strict partial order that grows a pair at a time and refuses what would make a cycle.
 /// Offering the strongest verdicts first is Tideman's ranked pairs.
 #[derive(Clone, Debug)]
-pub(crate) struct Ranking {
+pub(crate) struct RankedPairs {
     above: Vec<ValueSet>,
     below: Vec<ValueSet>,
 }
 
-impl Ranking {
+impl RankedPairs {
     pub fn new(size: usize) -> Self {
         Self {
             above: vec![ValueSet::EMPTY; size],

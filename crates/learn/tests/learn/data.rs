@@ -6,7 +6,7 @@ use cpnet_core::{
 use cpnet_dominance::Relation;
 use cpnet_generate::{Generator, Shape, Spec, random_pair};
 use cpnet_learn::{
-    Error, Evaluation, Evidence, Measure, Observation, agreement, cross_validate, learn,
+    Error, Evaluation, Evidence, Measure, Observation, Training, agreement, cross_validate, learn,
     learn_agents,
 };
 use itertools::Itertools;
@@ -188,9 +188,13 @@ fn a_variable_is_not_credited_with_what_comes_along_with_it() {
             reversed(pair)
         }
     });
-    let net = learn(&variables, &ordered.take(600).collect_vec(), 5)
-        .unwrap()
-        .net;
+    let net = learn(
+        &variables,
+        &ordered.take(600).collect_vec(),
+        Training::default().with_importance(false),
+    )
+    .unwrap()
+    .net;
     assert!(
         swaps(&net)
             .iter()
