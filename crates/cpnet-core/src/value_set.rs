@@ -45,6 +45,19 @@ impl ValueSet {
         Self { low, high: None }
     }
 
+    /// The set in which value `v` is bit `v % 64` of word `v / 64`.
+    #[inline]
+    pub(crate) fn from_words(words: &[u64]) -> Self {
+        let Some((&low, high)) = words.split_first() else {
+            return Self::EMPTY;
+        };
+        let last = high.iter().rposition(|&word| word != 0);
+        Self {
+            low,
+            high: last.map(|last| high[..=last].into()),
+        }
+    }
+
     /// The values from `64 * at` on, as bits.
     #[inline]
     pub fn word(&self, at: usize) -> u64 {
@@ -157,13 +170,16 @@ impl ValueSet {
     #[inline(never)]
     fn insert_high(&mut self, index: usize) {
         let (at, bit) = (index / 64, 1 << (index % 64));
-        let old = words(&self.high);
-        if old.len() <= at {
-            let grown = (0..=at).map(|at| old.get(at).copied().unwrap_or(0));
-            self.high = Some(grown.collect());
-        }
-        if let Some(high) = &mut self.high {
-            Arc::make_mut(high)[at] |= bit;
+        match &mut self.high {
+            Some(high) if at < high.len() => Arc::make_mut(high)[at] |= bit,
+            high => {
+                let old = |word| words(high).get(word).copied().unwrap_or(0);
+                *high = Some(
+                    (0..=at)
+                        .map(|word| if word == at { bit } else { old(word) })
+                        .collect(),
+                );
+            }
         }
     }
 

@@ -29,11 +29,13 @@ proptest! {
 
     #[test]
     fn a_total_order_gives_its_ranking_back(
-        ranking in (2..40usize).prop_flat_map(|size| Just(Vec::from_iter(0..size)).prop_shuffle())
+        ranking in (2..200usize).prop_flat_map(|size| Just(Vec::from_iter(0..size)).prop_shuffle())
     ) {
         let ranking = values(&ranking);
         let order = Order::chain(&ranking).unwrap();
         prop_assert_eq!(&order.ranking(ranking.len()), &ranking);
+        prop_assert_eq!(Order::tiers(ranking.iter().copied().map(ValueSet::single)), Some(order.clone()));
+        prop_assert_eq!(Order::chain(&[&ranking[..ranking.len() - 1], &ranking[..1]].concat()), None);
         prop_assert_eq!(order.chains(), [ranking]);
     }
 

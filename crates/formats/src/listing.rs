@@ -11,8 +11,14 @@ use pcpnet::{Distribution, PcpTable};
 /// A statement with one of the rankings that make its order. Nearly all have just one.
 pub struct Line<'a> {
     pub statement: &'a Statement,
-    pub prefer: Prefer,
+    pub ranking: Ranking<'a>,
     pub probability: Option<&'a Fraction>,
+}
+
+pub enum Ranking<'a> {
+    /// Two or more values, best first.
+    Chain(&'a [Value]),
+    Other(Prefer),
 }
 
 impl Line<'_> {
@@ -69,13 +75,18 @@ fn lines_of(
     size: usize,
     write: &mut impl FnMut(&Line) -> io::Result<()>,
 ) -> io::Result<()> {
-    (statement.prefer(size)).try_for_each(|prefer| {
+    let chain = statement.as_chain();
+    let mut write = |ranking| {
         write(&Line {
             statement,
-            prefer,
+            ranking,
             probability,
         })
-    })
+    };
+    match &chain {
+        Some(chain) => write(Ranking::Chain(chain)),
+        None => (statement.prefer(size)).try_for_each(|prefer| write(Ranking::Other(prefer))),
+    }
 }
 
 /// The orders of a PCP-net's table. A two-valued row needs only its likelier one.
@@ -135,6 +146,15 @@ impl Escaped {
         });
     }
 
+    /// Appends the values in their order, with a sign between them.
+    #[inline(always)]
+    pub fn chain(&self, out: &mut String, var: Var, values: &[Value], sign: &str) {
+        let names = self.values(var);
+        joined(out, values, sign, |out, value| {
+            out.push_str(&names[value.index()])
+        });
+    }
+
     /// Appends the variables with commas between them.
     pub fn names(&self, out: &mut String, vars: &[Var]) {
         joined(out, vars, ", ", |out, &var| out.push_str(self.name(var)));
@@ -142,7 +162,7 @@ impl Escaped {
 }
 
 /// Appends each item, with a sign between them.
-#[inline]
+#[inline(always)]
 pub fn joined<T>(
     out: &mut String,
     items: impl IntoIterator<Item = T>,

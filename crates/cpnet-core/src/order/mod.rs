@@ -1,9 +1,13 @@
 mod runs;
+mod wide;
 
 use std::borrow::Borrow;
 
 use self::runs::{NARROW, Repr, Run, Runs};
+use self::wide::Wide;
 use crate::{Value, ValueSet};
+
+type Ranking = smallvec::SmallVec<[Value; NARROW]>;
 
 /// A strict partial order of one variable's values: what one row of a table says.
 ///
@@ -26,8 +30,19 @@ impl Order {
     }
 
     /// `a > b > c`, best first, or `None` when a value repeats.
+    #[inline]
     pub fn chain(values: &[Value]) -> Option<Self> {
-        Self::tiers(values.iter().copied().map(ValueSet::single))
+        if values.iter().all(|value| value.index() < NARROW) {
+            let (mut bits, mut above) = (0, 0u64);
+            for at in values.iter().map(|value| value.index()) {
+                bits |= above << (8 * at);
+                above |= 1 << at;
+            }
+            return (above.count_ones() as usize == values.len())
+                .then_some(Self(Repr::Narrow(bits)));
+        }
+        let total = Wide::total(values).map(|wide| Self(Repr::Wide(wide)));
+        total.or_else(|| Self::tiers(values.iter().copied().map(ValueSet::single)))
     }
 
     /// `a = b > c`, best first: each value beats those of all later tiers, and is not ordered
@@ -110,8 +125,9 @@ impl Order {
                 let (better, worse) = (better.index(), worse.index());
                 (better | worse) < NARROW && bits >> (8 * worse + better) & 1 == 1
             }
-            Repr::Wide(runs) => {
-                runs::better_than(runs, worse).is_some_and(|above| above.contains(better))
+            Repr::Wide(wide) => {
+                let word = wide.better_than(worse).get(better.index() / 64);
+                word.is_some_and(|word| word >> (better.index() % 64) & 1 == 1)
             }
         }
     }
@@ -124,7 +140,7 @@ impl Order {
                 let byte = bits.checked_shr(8 * value.index() as u32).unwrap_or(0);
                 ValueSet::from_word(byte & 0xff)
             }
-            Repr::Wide(runs) => runs::better_than(runs, value).cloned().unwrap_or_default(),
+            Repr::Wide(wide) => ValueSet::from_words(wide.better_than(value)),
         }
     }
 
@@ -145,9 +161,9 @@ impl Order {
     pub fn is_total(&self, size: usize) -> bool {
         let pairs = match &self.0 {
             Repr::Narrow(bits) => bits.count_ones() as usize,
-            Repr::Wide(runs) => runs
-                .iter()
-                .map(|run| run.range().len() * run.better.len())
+            Repr::Wide(wide) => wide
+                .runs()
+                .map(|(values, bits)| values.len() * wide::count(bits))
                 .sum(),
         };
         2 * pairs == size * size.saturating_sub(1)
@@ -186,7 +202,7 @@ impl Order {
     /// open, the one declared first comes first.
     pub fn ranking(&self, size: usize) -> Vec<Value> {
         if let Some(ranking) = self.total_ranking(size) {
-            return ranking;
+            return ranking.into_vec();
         }
         let mentioned = self.mentioned();
         let mut left = mentioned.clone();
@@ -204,7 +220,7 @@ impl Order {
 
     /// The [`tiers`](Self::tiers) that make this order, if some do. The empty order has none.
     pub fn ranks(&self) -> Option<Vec<ValueSet>> {
-        let height = |value| (self.better_than(value).len(), value);
+        let height = |value| (self.height(value), value);
         let mut sorted: smallvec::SmallVec<[_; 16]> = self.mentioned().iter().map(height).collect();
         sorted.sort_unstable();
         let (mut ranks, mut above) = (Vec::with_capacity(sorted.len()), ValueSet::EMPTY);
@@ -222,11 +238,11 @@ impl Order {
     /// Chains of two or more values, best first, whose [`union`](Self::union) is this order and
     /// which repeat no step. A total order has one.
     pub fn chains(&self) -> Vec<Vec<Value>> {
-        if let Some(ranking) = self.total_ranking(self.span()).filter(|_| !self.is_empty()) {
-            return vec![ranking];
+        if let Some(ranking) = self.as_chain() {
+            return vec![ranking.into_vec()];
         }
         let mut ranked: Vec<Value> = self.mentioned().iter().collect();
-        ranked.sort_by_cached_key(|&value| self.better_than(value).len());
+        ranked.sort_by_cached_key(|&value| self.height(value));
         let mut chains: Vec<Vec<Value>> = Vec::new();
         for value in ranked {
             let above = self.better_than(value);
@@ -246,12 +262,28 @@ impl Order {
         chains
     }
 
+    /// The number of values that beat this one.
+    #[inline]
+    fn height(&self, value: Value) -> usize {
+        match &self.0 {
+            Repr::Narrow(_) => self.better_than(value).len(),
+            Repr::Wide(wide) => wide::count(wide.better_than(value)),
+        }
+    }
+
+    /// Its one chain, if it is a total order of the values up to the last that it mentions.
+    #[inline]
+    pub(crate) fn as_chain(&self) -> Option<Ranking> {
+        self.total_ranking(self.span()).filter(|_| !self.is_empty())
+    }
+
     /// The ranking of a total order, in which a value's place is the number that beat it.
-    fn total_ranking(&self, size: usize) -> Option<Vec<Value>> {
+    #[inline]
+    fn total_ranking(&self, size: usize) -> Option<Ranking> {
         (self.is_total(size) && self.span() <= size).then(|| {
-            let mut ranking = vec![Value::default(); size];
+            let mut ranking = Ranking::from_elem(Value::default(), size);
             for value in Value::range(size) {
-                ranking[self.better_than(value).len()] = value;
+                ranking[self.height(value)] = value;
             }
             ranking
         })

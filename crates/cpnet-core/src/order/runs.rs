@@ -1,10 +1,10 @@
-//! How an order is stored.
+//! How an order is stored, and the runs that it is built from.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::wide::Wide;
 use crate::{Value, ValueSet};
 
 /// Orders over this many values fit in one word, a byte for each value.
@@ -14,14 +14,12 @@ pub const NARROW: usize = 8;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Repr {
     Narrow(u64),
-    /// Only where `Narrow` cannot be used. The runs are as long as they can be, and cover the
-    /// values up to the last that is mentioned. So a top three among thousands takes a few runs,
-    /// even with all the others below it.
-    Wide(Arc<[Run]>),
+    /// Only where `Narrow` cannot be used.
+    Wide(Wide),
 }
 
 /// Neighbouring values that the same values beat.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone)]
 pub struct Run {
     start: u16,
     end: u16,
@@ -48,15 +46,6 @@ impl Run {
     pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
         self.range().map(Value::new)
     }
-}
-
-/// The values that beat one, in runs that ascend from 0 without a gap.
-#[inline]
-pub fn better_than(runs: &[Run], value: Value) -> Option<&ValueSet> {
-    // In a total order every run is one value.
-    let guess = (runs.get(value.index())).filter(|run| run.range().start == value.index());
-    let search = || runs.get(runs.partition_point(|run| run.range().end <= value.index()));
-    guess.or_else(search).map(|run| &run.better)
 }
 
 impl Repr {
@@ -86,7 +75,7 @@ impl Repr {
         if end_of(&packed) < span {
             packed.push(Run::new(end_of(&packed)..span, ValueSet::EMPTY));
         }
-        Self::Wide(packed.into())
+        Self::Wide(Wide::new(&packed))
     }
 
     /// The order that follows by transitivity through `links` from runs that ascend from 0
@@ -94,7 +83,8 @@ impl Repr {
     pub fn close(mut runs: Runs, links: &ValueSet) -> Option<Self> {
         // Warshall's algorithm (1962).
         for via in links.iter() {
-            let above = better_than(&runs, via).cloned().unwrap_or_default();
+            let own = runs.get(runs.partition_point(|run| run.range().end <= via.index()));
+            let above = own.map(|run| run.better.clone()).unwrap_or_default();
             if above.contains(via) {
                 return None;
             } else if !above.is_empty() {
@@ -124,7 +114,10 @@ impl Repr {
                 let run = |(at, byte)| Run::new(at..at + 1, ValueSet::from_word(u64::from(byte)));
                 bytes.enumerate().map(run).collect()
             }
-            Self::Wide(runs) => runs.iter().cloned().collect(),
+            Self::Wide(wide) => wide
+                .runs()
+                .map(|(values, bits)| Run::new(values, ValueSet::from_words(bits)))
+                .collect(),
         }
     }
 
@@ -136,7 +129,7 @@ impl Repr {
                 let winners = bits.to_le_bytes().iter().fold(0, |all, byte| all | byte);
                 (8 - winners.leading_zeros()).max(8 - bits.leading_zeros() / 8) as usize
             }
-            Self::Wide(runs) => runs.last().map_or(0, |last| last.range().end),
+            Self::Wide(wide) => wide.span(),
         }
     }
 
@@ -152,14 +145,7 @@ impl Repr {
                 }
                 (ValueSet::from_word(winners), ValueSet::from_word(losers))
             }
-            Self::Wide(runs) => {
-                let (mut winners, mut losers) = (ValueSet::EMPTY, ValueSet::EMPTY);
-                for run in runs.iter().filter(|run| !run.better.is_empty()) {
-                    winners |= &run.better;
-                    losers |= ValueSet::full(run.range().end) - ValueSet::full(run.range().start);
-                }
-                (winners, losers)
-            }
+            Self::Wide(wide) => wide.winners_and_losers(),
         }
     }
 }

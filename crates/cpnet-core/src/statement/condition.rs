@@ -60,6 +60,12 @@ impl Condition {
         (self.several.as_deref().cloned()).unwrap_or_else(|| self.first.into())
     }
 
+    /// One past the last value that it names.
+    #[inline]
+    pub(crate) fn span(&self) -> usize {
+        (self.several.as_ref()).map_or(self.first.index() + 1, |set| set.span())
+    }
+
     /// The value, if it is of the form [`is`](Self::is).
     #[inline]
     pub fn single(&self) -> Option<Value> {

@@ -5,6 +5,8 @@ mod named;
 mod numbers;
 mod rows;
 
+use std::ops::Deref;
+
 use smallvec::SmallVec;
 
 use crate::{Error, Order, Value, ValueSet, Var, Variables};
@@ -208,6 +210,13 @@ impl Statement {
         (self.when.iter()).all(|test| value_of(test.var()).is_some_and(|value| test.holds(value)))
     }
 
+    /// The preference as `a > b > c`, where that is how it was stated and no value before the last
+    /// that it names is left out. It is the usual case of [`prefer`](Self::prefer), and quicker.
+    #[inline]
+    pub fn as_chain(&self) -> Option<impl Deref<Target = [Value]> + use<>> {
+        (self.form == Form::Order).then(|| self.order.as_chain())?
+    }
+
     /// The preference as it was stated, over a domain of this size. An order that cannot be put
     /// in ranks takes several, which add up.
     pub fn prefer(&self, size: usize) -> impl Iterator<Item = Prefer> + use<> {
@@ -233,10 +242,7 @@ impl Statement {
             Some(Outweighs::Variables(listed)) => &listed[..],
             _ => &[],
         };
-        let fitting = |test: &Condition| match test.named().span() {
-            0 => false,
-            span => fits(test.var(), span),
-        };
+        let fitting = |test: &Condition| test.span() > 0 && fits(test.var(), test.span());
         if !(fits(self.var, self.order.span())
             && self.when.iter().all(fitting)
             && outweighed.iter().copied().all(exists))

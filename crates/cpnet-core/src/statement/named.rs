@@ -145,16 +145,29 @@ impl NamedStatement {
             let values = values.iter().map(|name| variables.value(parent, name));
             when.push(test(parent, values.collect::<Result<_, _>>()?));
         }
-        let ranks = (self.ranked.chunk_by(|a, b| a.0 == b.0)).map(|rank| {
-            rank.iter()
-                .map(|(_, name)| variables.value(var, name))
-                .collect()
-        });
-        let mut ranks: Vec<ValueSet> = ranks.collect::<Result<_, _>>()?;
-        let prefer = match &self.form {
-            Prefer::Ranks(_) => Prefer::Ranks(ranks),
-            Prefer::Not(_) => Prefer::Not(ranks.pop().unwrap_or_default()),
-            by_number => by_number.clone(),
+        let ranked = self
+            .ranked
+            .iter()
+            .map(|(_, name)| variables.value(var, name));
+        let ranked: smallvec::SmallVec<[_; 8]> = ranked.collect::<Result<_, _>>()?;
+        let is_chain = ranked.len() > 1 && self.ranked.is_sorted_by(|a, b| a.0 < b.0);
+        let statement = match &self.form {
+            Prefer::Ranks(_) if is_chain => {
+                Statement::new(var, when, variables.order(var, &ranked)?)
+            }
+            Prefer::Ranks(_) => {
+                let (ranks, mut values) =
+                    (self.ranked.chunk_by(|a, b| a.0 == b.0), ranked.into_iter());
+                let ranks = ranks.map(|rank| values.by_ref().take(rank.len()).collect());
+                Statement::stated(variables, var, when, &Prefer::Ranks(ranks.collect()))?
+            }
+            Prefer::Not(_) => Statement::stated(
+                variables,
+                var,
+                when,
+                &Prefer::Not(ranked.into_iter().collect()),
+            )?,
+            by_number => Statement::stated(variables, var, when, by_number)?,
         };
         let outweighs = match &self.outweighs {
             Some(names) => {
@@ -163,7 +176,7 @@ impl NamedStatement {
             }
             None => Outweighs::TheRest,
         };
-        let statement = Statement::stated(variables, var, when, &prefer)?.outweighing(outweighs);
+        let statement = statement.outweighing(outweighs);
         match (self.otherwise, statement.when()) {
             (false, _) => Ok(statement),
             (true, []) => Ok(statement.otherwise()),

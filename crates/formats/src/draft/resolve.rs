@@ -51,7 +51,7 @@ impl Statements {
             spelled: &self,
             meanings,
             lesser,
-            prefer: Prefer::Ranks(Vec::new()),
+            chain: Vec::new(),
             by_number: FxHashMap::default(),
             cost: 0,
         };
@@ -95,7 +95,7 @@ struct Resolver<'a> {
     meanings: &'a Meanings,
     lesser: &'a [Subject],
     /// Kept for its storage.
-    prefer: Prefer,
+    chain: Vec<Value>,
     /// Statements without conditions for `lowest` and `highest`, whose orders are shared.
     by_number: FxHashMap<(Var, bool), Result<Statement, Error>>,
     /// The rows that long rankings count as, beyond what their text has paid for.
@@ -112,16 +112,23 @@ impl Resolver<'_> {
             &self.spelled.literals[entry.range()],
             &self.spelled.roles[entry.range()],
         );
-        let mut ranks = match std::mem::replace(&mut self.prefer, Prefer::Lowest) {
-            Prefer::Ranks(ranks) => ranks,
-            _ => Vec::new(),
-        };
-        ranks.clear();
-        let (mut when, mut not, mut at) = (Few::<Condition>::new(), None, 0);
-        while at < literals.len() {
+        let (mut when, mut ranks, mut not, mut at) = (Few::<Condition>::new(), Vec::new(), None, 0);
+        // Nearly every statement is a chain, which needs no sets.
+        let chain = literals.len()
+            - roles
+                .iter()
+                .rev()
+                .take_while(|&&role| role == Role::Rank)
+                .count();
+        let is_chain = chain + 1 < literals.len() && !roles[..chain].contains(&Role::Rank);
+        while at < if is_chain { chain } else { literals.len() } {
             let (role, (named, first)) = (roles[at], self.meanings.value(literals[at])?);
-            let mut values = ValueSet::single(first);
             at += 1;
+            if role == Role::Is && roles.get(at) != Some(&Role::Or) {
+                when.push(Condition::is(named, first));
+                continue;
+            }
+            let mut values = ValueSet::single(first);
             while roles.get(at) == Some(&Role::Or) {
                 let value = self.meanings.value(literals[at])?.1;
                 if values.contains(value) {
@@ -140,10 +147,21 @@ impl Resolver<'_> {
                 Role::Rank | Role::Or => ranks.push(values),
             }
         }
-        self.cost += ranks.len() * (variables.size(var).div_ceil(256) - 1);
-        self.prefer = not.map_or(Prefer::Ranks(ranks), Prefer::Not);
+        self.chain.clear();
+        for &literal in &literals[at..] {
+            self.chain.push(self.meanings.value(literal)?.1);
+        }
+        self.cost += (ranks.len() + self.chain.len()) * (variables.size(var).div_ceil(256) - 1);
         let statement = match entry.extreme {
-            None => Statement::stated(variables, var, when, &self.prefer),
+            None if is_chain => {
+                (variables.order(var, &self.chain)).map(|order| Statement::new(var, when, order))
+            }
+            None => Statement::stated(
+                variables,
+                var,
+                when,
+                &not.map_or(Prefer::Ranks(ranks), Prefer::Not),
+            ),
             Some(extreme) => self.by_number(var, extreme).map(|plain| plain.under(when)),
         };
         let mut statement = log
@@ -154,6 +172,13 @@ impl Resolver<'_> {
         }
         if !self.spelled.outweighed.is_empty() {
             statement = statement.outweighing(self.outweighs(id)?);
+        }
+        // All else that the check asks holds for names that were looked up.
+        let when = statement.when();
+        let is_simple = when.is_sorted_by(|a, b| a.var() < b.var())
+            && when.iter().all(|test| test.var() != var);
+        if is_simple && statement.outweighs().is_none() {
+            return Some(statement);
         }
         let checked = statement
             .check(variables)

@@ -7,7 +7,7 @@ use cpnet_core::{Pair, Prefer, ValueSet, Var, Variables};
 use pcpnet::PcpNet;
 
 use crate::limits::FORMAT_VERSION;
-use crate::listing::{Escaped, Line, Lines, Probable, joined};
+use crate::listing::{Escaped, Line, Lines, Probable, Ranking, joined};
 use crate::syntax::THE_REST;
 use crate::{Format, Model};
 
@@ -189,9 +189,15 @@ impl<'a> Writer<'a> {
     /// Appends the fields of a statement.
     fn fields(&self, out: &mut String, line: &Line) {
         let (statement, var, start) = (line.statement, line.statement.var(), out.len());
+        let quote = self.field_quote.chars().next();
         let field = |out: &mut String, name| {
-            let comma = if out.len() > start { ", " } else { "" };
-            out.extend([comma, self.field_quote, name, self.field_quote, ": "]);
+            if out.len() > start {
+                out.push_str(", ");
+            }
+            quote.into_iter().for_each(|quote| out.push(quote));
+            out.push_str(name);
+            quote.into_iter().for_each(|quote| out.push(quote));
+            out.push_str(": ");
         };
         for (name, negated) in [("when", false), ("unless", true)] {
             let tests = statement
@@ -202,8 +208,12 @@ impl<'a> Writer<'a> {
                 field(out, name);
                 out.push('{');
                 joined(out, tests, ", ", |out, test| {
-                    out.extend([self.names.name(test.var()), ": "]);
-                    self.values(out, test.var(), &test.named());
+                    out.push_str(self.names.name(test.var()));
+                    out.push_str(": ");
+                    match test.single() {
+                        Some(value) => out.push_str(self.names.value(test.var(), value)),
+                        None => self.values(out, test.var(), &test.named()),
+                    }
                 });
                 out.push('}');
             }
@@ -215,21 +225,26 @@ impl<'a> Writer<'a> {
         if statement.is_tabled() {
             field(
                 out,
-                if matches!(line.prefer, Prefer::Not(_)) {
+                if matches!(line.ranking, Ranking::Other(Prefer::Not(_))) {
                     "not"
                 } else {
                     "prefer"
                 },
             );
-            match &line.prefer {
-                Prefer::Ranks(ranks) => {
+            match &line.ranking {
+                Ranking::Chain(values) => {
+                    out.push('[');
+                    self.names.chain(out, var, values, ", ");
+                    out.push(']');
+                }
+                Ranking::Other(Prefer::Ranks(ranks)) => {
                     out.push('[');
                     joined(out, ranks, ", ", |out, rank| self.values(out, var, rank));
                     out.push(']');
                 }
-                Prefer::Not(last) => self.values(out, var, last),
-                Prefer::Lowest => out.push_str("\"lowest\""),
-                Prefer::Highest => out.push_str("\"highest\""),
+                Ranking::Other(Prefer::Not(last)) => self.values(out, var, last),
+                Ranking::Other(Prefer::Lowest) => out.push_str("\"lowest\""),
+                Ranking::Other(Prefer::Highest) => out.push_str("\"highest\""),
             }
         }
         if statement.outweighs().is_some() {

@@ -45,14 +45,13 @@ pub struct Wording<'a> {
     pub is_quoted: bool,
 }
 
+#[inline]
 pub fn extreme(text: &str) -> Option<Extreme> {
-    let known = [("lowest", Extreme::Lowest), ("highest", Extreme::Highest)];
-    Some(
-        known
-            .into_iter()
-            .find(|(word, _)| text.eq_ignore_ascii_case(word))?
-            .1,
-    )
+    match text.len() {
+        6 if text.eq_ignore_ascii_case("lowest") => Some(Extreme::Lowest),
+        7 if text.eq_ignore_ascii_case("highest") => Some(Extreme::Highest),
+        _ => None,
+    }
 }
 
 /// Whether trimmed text could hold `not`, `or`, `lowest` or `highest`.
@@ -93,17 +92,40 @@ pub fn wording(text: &str) -> Result<Wording<'_>, String> {
     })
 }
 
+/// Whether `take` accepts each trimmed piece between these signs. Nearly every cell is plain names,
+/// which need no care for quotes or operators.
+#[inline]
+fn each_plain<'a>(text: &'a str, sign: u8, mut take: impl FnMut(&'a str) -> bool) -> bool {
+    let mut start = 0;
+    text.as_bytes().split(|&byte| byte == sign).all(|piece| {
+        let piece = &text[start..start + piece.len()];
+        start += piece.len() + 1;
+        take(piece.trim_ascii())
+    })
+}
+
+#[inline]
+fn is_name(text: &str) -> bool {
+    is_word(text) && extreme(text).is_none()
+}
+
 /// `a > b = c`, as its ranks.
 pub fn ranking(text: &str) -> Result<Few<Word<'_>>, String> {
     let mut ranks = Few::new();
+    let is_plain = each_plain(text, b'>', |word| {
+        ranks.push(Word::Name(word.into()));
+        is_name(word) && !word.ends_with('-')
+    });
+    if is_plain {
+        return Ok(ranks);
+    }
+    ranks.clear();
     let mut pieces = pieces(text, ['>', '≻']).peekable();
     while let Some(piece) = pieces.next() {
         let is_arrow = piece.ends_with('-') && piece.trim() != "-" && pieces.peek().is_some();
         let piece = piece.trim_ascii();
         ranks.push(if is_arrow && !piece.starts_with('"') {
             Word::Arrow(piece.into())
-        } else if is_word(piece) && extreme(piece).is_none() {
-            Word::Name(piece.into())
         } else if equal_parts(piece).nth(1).is_some() {
             Word::Phrase(piece.trim().into())
         } else {
@@ -186,25 +208,27 @@ pub fn is_otherwise(text: &str) -> bool {
 /// `a=x, b!=y`. `is_variable` knows the variables whose own names end in `!`.
 pub fn conditions(text: &str, is_variable: impl Fn(&str) -> bool) -> Result<Few<Test<'_>>, String> {
     let mut tests = Few::new();
+    let is_plain = each_plain(text, b',', |piece| {
+        let at = piece.bytes().position(|byte| byte == b'=');
+        let (variable, value) = at.map_or(("", ""), |at| (&piece[..at], &piece[at + 1..]));
+        tests.push(Test {
+            variable: variable.into(),
+            is_negated: false,
+            value: Word::Name(value.into()),
+        });
+        is_word(variable) && is_name(value)
+    });
+    if is_plain {
+        return Ok(tests);
+    }
+    tests.clear();
     for piece in pieces(text, [',']) {
         tests.push(test(piece, &is_variable).map_err(|cause| cause + &condition_hint(piece))?);
     }
     Ok(tests)
 }
 
-#[inline]
 fn test(text: &str, is_variable: impl Fn(&str) -> bool) -> Result<Test<'_>, String> {
-    if let Some((left, right)) = text.trim_ascii().split_once(['='])
-        && is_word(left)
-        && is_word(right)
-        && extreme(right).is_none()
-    {
-        return Ok(Test {
-            variable: left.into(),
-            is_negated: false,
-            value: Word::Name(right.into()),
-        });
-    }
     let mut sides = split(text, ['=']);
     let (Some(left), Some(right), None) = (sides.next(), sides.next(), sides.next()) else {
         return Err(format!(

@@ -4,7 +4,7 @@ use cpnet_core::{Prefer, Profile, Var, Variables};
 use rustc_hash::FxHashSet;
 
 use super::{COLUMNS, is_totals_label};
-use crate::listing::{Escaped, Line, Lines, Probable, joined};
+use crate::listing::{Escaped, Line, Lines, Probable, Ranking, joined};
 use crate::syntax::{OTHERWISE, THE_REST, could_be_operators, quote, quote_alone, quoted};
 use crate::{ErrorKind, Format, Model, sheet};
 
@@ -147,13 +147,17 @@ impl Writer<'_> {
                 names.name(test.var()),
                 if test.is_negated() { "!=" } else { "=" },
             ]);
-            names.set(out, test.var(), &test.named(), " or ");
+            match test.single() {
+                Some(value) => out.push_str(names.value(test.var(), value)),
+                None => names.set(out, test.var(), &test.named(), " or "),
+            }
         });
         if statement.is_otherwise() {
             when.push_str(OTHERWISE);
         }
-        match &line.prefer {
-            Prefer::Ranks(ranks) => match &ranks[..] {
+        match &line.ranking {
+            Ranking::Chain(values) => names.chain(prefer, var, values, " > "),
+            Ranking::Other(Prefer::Ranks(ranks)) => match &ranks[..] {
                 // Alone in its cell, a name could be taken for a number or a date.
                 [best] if best.len() == 1 => {
                     names.set(prefer, var, best, "");
@@ -165,12 +169,12 @@ impl Writer<'_> {
                     names.set(out, var, rank, " = ")
                 }),
             },
-            Prefer::Not(last) => {
+            Ranking::Other(Prefer::Not(last)) => {
                 prefer.push_str("not ");
                 names.set(prefer, var, last, " or ");
             }
-            Prefer::Lowest => prefer.push_str("lowest"),
-            Prefer::Highest => prefer.push_str("highest"),
+            Ranking::Other(Prefer::Lowest) => prefer.push_str("lowest"),
+            Ranking::Other(Prefer::Highest) => prefer.push_str("highest"),
         }
         match (statement.outweighs(), line.outweighed()) {
             (None, _) => {}
