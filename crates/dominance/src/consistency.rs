@@ -4,12 +4,13 @@ use cpnet_core::{
     Agent, Budget, CpNet, Exhausted, Graph, Meter, Outcome, Profile, Step, ValueSet, Var,
 };
 
-use crate::budget::{scaled, within};
+use crate::budget::{attempt, scaled, within};
 use crate::change::{Change, Loop};
 use crate::cnf::Cnf;
 use crate::depth::components;
 use crate::listing::Listing;
 use crate::part::Part;
+use crate::potential::Potential;
 use crate::solver::checked;
 use crate::{Solver, listing, unrolling};
 
@@ -18,6 +19,10 @@ const MAX_LISTED: usize = 1 << 22;
 
 /// With importance, their graph of steps may have this many nodes.
 const MAX_NODES: usize = 1 << 28;
+
+/// The steps that a potential and unrolling each get in their first and last turns.
+const FIRST_TURN: u64 = 1 << 19;
+const LAST_TURN: u64 = 1 << 28;
 
 /// In a component with more variables, one short cycle of them is tried first.
 const LARGE: usize = 16;
@@ -103,7 +108,7 @@ impl Solver<'_> {
                 (part.outcomes() <= MAX_LISTED).then(|| Listing::new(part, part.strides()));
             match listing.filter(|listing| listing.nodes() <= MAX_NODES) {
                 Some(mut listing) => listing::cycle(&mut listing, meter),
-                None => unrolling::cycle(part, Cnf::new(), |_, _, _| Ok(()), meter),
+                None => cycle_in_large(part, meter),
             }
         })?;
         Ok(found.map(|cycle| cycle.checked(self.net)))
@@ -184,6 +189,26 @@ impl Solver<'_> {
     }
 }
 
+/// Decides a part that is too large to list. Unrolling soon finds most cycles, but is slow to show that
+/// there is none, so a potential is sought in between.
+fn cycle_in_large(part: &Part, meter: &mut Meter) -> Result<Option<Loop>, Exhausted> {
+    let unroll = |meter: &mut Meter| unrolling::cycle(part, Cnf::new(), |_, _, _| Ok(()), meter);
+    let mut potential = Potential::new(part, meter)
+        .ok()
+        .filter(|_| !part.has_rules());
+    let mut steps = FIRST_TURN;
+    while let Some(potential) = potential.as_mut().filter(|_| steps <= LAST_TURN) {
+        if attempt(steps, meter, |meter| potential.run(part, meter))?.is_some() {
+            return Ok(None);
+        }
+        if let Some(found) = attempt(steps, meter, unroll)? {
+            return Ok(found);
+        }
+        steps *= 8;
+    }
+    unroll(meter)
+}
+
 /// A short cycle of variables in which each, by changing alone, can reverse a preference of the
 /// next. These nearly always have an improving cycle of their own.
 fn reversing_cycle(net: &CpNet) -> Option<Vec<Var>> {
@@ -226,13 +251,15 @@ mod tests {
         #![proptest_config(testkit::config(400))]
 
         #[test]
-        fn unrolling_alone_agrees_with_brute_force(net in prop_oneof![SMALL.nets(), SMALL.with_importance().nets()]) {
+        fn unrolling_and_potentials_alone_agree_with_brute_force(net in prop_oneof![SMALL.nets(), SMALL.with_importance().nets()]) {
             let (solver, meter) = (Solver::new(&net), &mut Budget::UNLIMITED.start());
             let vars = Vec::from_iter(0..solver.flat.len());
             let part = Part::new(&solver.flat, &vars, |x| ValueSet::full(solver.flat.size(x)), meter).unwrap();
             let cycle = unrolling::cycle(&part, Cnf::new(), |_, _, _| Ok(()), meter).unwrap();
             let cycle = cycle.map(|found| solver.lift_cycle(&part, found).checked(&net));
             prop_assert_eq!(cycle.is_none(), testkit::is_consistent(&net));
+            let potential = Potential::new(&part, meter).unwrap().run(&part, &mut Budget::steps(1 << 18).start());
+            prop_assert!(potential.is_err() || cycle.is_none() || net.has_importance());
         }
     }
 }

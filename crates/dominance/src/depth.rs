@@ -15,7 +15,8 @@ pub(crate) fn shallow_first(
 ) -> (Vec<Var>, bool) {
     let children = parents.reversed();
     let children = |var: Var| (children.of(var.index()).iter()).map(|link| Var::new(link.var()));
-    let by_tables = kahn(variables, children, |_| 0);
+    let counts = (0..variables.len()).map(|x| parents.of(x).len() as u32);
+    let by_tables = kahn(variables, counts.collect(), children, |_| 0);
     if importance.is_empty() {
         return by_tables;
     }
@@ -31,20 +32,20 @@ pub(crate) fn shallow_first(
     // Where importance closes a cycle, parents still come first.
     let mut ranks = vec![0; variables.len()];
     (by_tables.0.iter().enumerate()).for_each(|(rank, var)| ranks[var.index()] = rank);
-    kahn(variables, below, |var| ranks[var.index()])
+    let mut counts = vec![0; variables.len()];
+    (variables.vars()).for_each(|var| below(var).for_each(|lower| counts[lower.index()] += 1));
+    kahn(variables, counts, below, |var| ranks[var.index()])
 }
 
 /// Kahn's algorithm (1962) with a queue, which sorts by depth. Where all that is left waits on a
-/// cycle, the variable of the least rank on the topmost cycle goes next.
+/// cycle, the variable of the least rank on the topmost cycle goes next. `waiting` counts the edges
+/// into each variable.
 fn kahn<I: Iterator<Item = Var>>(
     variables: &Variables,
+    mut waiting: Vec<u32>,
     below: impl Fn(Var) -> I,
     rank: impl Fn(Var) -> usize,
 ) -> (Vec<Var>, bool) {
-    let mut waiting = vec![0u32; variables.len()];
-    for var in variables.vars() {
-        below(var).for_each(|lower| waiting[lower.index()] += 1);
-    }
     let mut order = Vec::with_capacity(variables.len());
     order.extend(variables.vars().filter(|var| waiting[var.index()] == 0));
     let mut topmost_first = None;

@@ -69,6 +69,7 @@ mod lists;
 mod part;
 #[cfg(feature = "pcp")]
 pub mod pcp;
+mod potential;
 mod ranking;
 mod relation;
 mod rules;

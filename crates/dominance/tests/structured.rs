@@ -6,7 +6,7 @@ mod structured;
 
 use clap::ValueEnum;
 use cpnet_core::{Budget, Pair, rng};
-use cpnet_dominance::{Answer, Solver, Verdict};
+use cpnet_dominance::{Answer, Consistency, Solver, Verdict};
 use structured::Structure::{self, *};
 
 #[test]
@@ -14,7 +14,7 @@ fn small_members_of_each_family_agree_with_brute_force() {
     for &family in Structure::value_variants() {
         let size = match family {
             Sat | Betweenness | Delivery | Robots => 3,
-            WideChain => 6,
+            WideChain | Utility => 6,
             _ => 8,
         };
         // Each clause doubles the outcomes.
@@ -37,7 +37,7 @@ fn each_family_is_decided_at_its_middle_size() {
             let verdict = solver.answer(&pair.better, &pair.worse).unwrap().verdict();
             match (family, beyond) {
                 (WideChain, true) => assert_ne!(verdict, Verdict::Yes),
-                (Junction | Sat | Robots, _) | (Betweenness, true) => {
+                (Junction | Sat | Robots, _) | (Betweenness | Utility, true) => {
                     assert!(!matches!(verdict, Verdict::Unknown(_)), "{family:?}");
                 }
                 (_, true) => assert_eq!(verdict, Verdict::No, "{family:?}"),
@@ -54,4 +54,12 @@ fn the_shortest_sequence_through_a_gray_code_visits_every_outcome() {
         .shortest(&pair.better, &pair.worse)
         .unwrap();
     assert!(found.proven && matches!(found.answer, Answer::Yes(steps) if steps.len() == 511));
+}
+
+#[test]
+fn a_large_net_from_a_utility_is_consistent_and_its_walks_cannot_be_undone() {
+    let (net, pair) = Utility.draw(100, false, &mut rng(0, 0));
+    let solver = Solver::new(&net).with_budget(Budget::steps(1 << 30));
+    assert_eq!(solver.consistency(), Consistency::Consistent);
+    assert_eq!(solver.verdict(&pair.worse, &pair.better), Ok(Verdict::No));
 }

@@ -37,6 +37,8 @@ enum Part {
     Likely,
     /// `auto` on random queries in large DAGs
     Rare,
+    /// `sample` on random queries in large polytrees, beside `exact`
+    Sequential,
 }
 
 /// A second or two of work. Steps, unlike time, give the same bounds on a busy machine.
@@ -56,6 +58,7 @@ fn main() -> Result {
             Part::Profiles => profiles(&options)?,
             Part::Likely => likely(&options)?,
             Part::Rare => rare(&options)?,
+            Part::Sequential => sequential(&options)?,
         }
     }
     Ok(())
@@ -247,6 +250,39 @@ fn rare(options: &Options) -> Result {
                 sample.unknown
             );
         }
+    }
+    Ok(())
+}
+
+fn sequential(options: &Options) -> Result {
+    heading(
+        "`sample` on polytrees of 1,000 variables with up to 3 parents",
+        "Exact | Estimate | Ratio | Interval | ms",
+    );
+    let sampling = Sampling {
+        budget: Budget::UNLIMITED,
+        ..Sampling::default()
+    };
+    for trial in 0..options.queries(3) {
+        let mut rng = rng(options.seed, trial);
+        let net = generator(Shape::Polytree, 1_000, 3, 2)?.pcp_net(&mut rng)?;
+        let pair = random_pair(net.variables(), &mut rng)?;
+        let query = Query::new(&net, &pair.better, &pair.worse)?;
+        let (estimate, time) = timed(|| query.sample(&sampling));
+        let estimate = estimate?;
+        let (Estimate::Exact(truth), Estimate::Sampled(sample), Some(found)) = (
+            query.exact(Budget::UNLIMITED),
+            estimate,
+            estimate.probability(),
+        ) else {
+            println!("| – | – | – | – | {time:.0} |");
+            continue;
+        };
+        let (ratio, interval) = ((found.ln() - truth.ln()).exp(), sample.interval);
+        println!(
+            "| {truth:.3} | {found:.3} | {ratio:.2} | {:.3} to {:.3} | {time:.0} |",
+            interval.lower, interval.upper
+        );
     }
     Ok(())
 }

@@ -1,9 +1,8 @@
 //! Nets with structure, from the literature on complexity and planning. The tests use them too.
 
 use clap::ValueEnum;
-use cpnet_core::{
-    CpNet, Cpt, Order, Outcome, Pair, Parents, Value, Var, Variables, random_outcome,
-};
+use cpnet_core::{CpNet, Cpt, Order, Outcome, Pair, Parents, Value, Var, Variables};
+use rand::seq::IteratorRandom;
 use rand::seq::index::sample;
 use rand::{Rng, RngExt};
 
@@ -30,8 +29,11 @@ pub enum Structure {
     Betweenness,
     /// A lorry that may turn a few times on a road, and parcels to carry along it.
     Delivery,
-    /// Four robots on a one-way torus, which cannot share a cell.
+    /// Four robots on a one-way torus, which cannot share a cell. The query is as in `utility`.
     Robots,
+    /// Rows from a utility with terms for neighbours on a chain, and for a quarter as many other pairs.
+    /// The query is a walk of up to 30 flips, or that with one more value changed.
+    Utility,
 }
 
 impl Structure {
@@ -48,6 +50,7 @@ impl Structure {
             Self::Betweenness => &[8, 20, 40],
             Self::Delivery => &[5, 20, 100],
             Self::Robots => &[3, 4, 5],
+            Self::Utility => &[10, 30, 100],
         }
     }
 
@@ -79,10 +82,18 @@ impl Structure {
             Self::Betweenness => net.betweenness(size, beyond, rng),
             Self::Delivery => net.delivery(size, if beyond { 3 } else { 6 }, rng),
             Self::Robots => net.robots(size, rng),
+            Self::Utility => net.utility(size, rng),
         }
         let (net, mut pair) = net.finish();
-        if self == Self::Robots && beyond {
-            pair.better = random_outcome(net.variables(), rng);
+        if matches!(self, Self::Robots | Self::Utility) {
+            pair.better = pair.worse.clone();
+            for _ in 0..30 {
+                let flip = net.improving_flips(&pair.better).choose(rng);
+                flip.inspect(|flip| pair.better[flip.var] = flip.to);
+            }
+            let var = Var::new(rng.random_range(0..net.variables().len()));
+            let shifted = pair.better[var].index() + usize::from(beyond);
+            pair.better[var] = Value::new(shifted % net.variables().size(var));
         }
         (net, pair)
     }
@@ -314,7 +325,40 @@ impl Sketch {
             });
         }
         self.worse = sample(rng, cells, ROBOTS).into_vec();
-        self.better = sample(rng, cells, ROBOTS).into_vec();
+    }
+
+    fn utility(&mut self, length: usize, rng: &mut impl Rng) {
+        let mut pairs = Vec::from_iter((1..length).map(|x| vec![x - 1, x]));
+        pairs.extend((0..length / 4).map(|_| sample(rng, length, 2).into_vec()));
+        pairs.iter_mut().for_each(|pair| pair.sort_unstable());
+        pairs.sort_unstable();
+        pairs.dedup();
+        let joint = Vec::from_iter(pairs.iter().map(|_| rng.random::<[[f64; 3]; 3]>()));
+        for x in 0..length {
+            let links = Vec::from_iter(
+                pairs
+                    .iter()
+                    .zip(&joint)
+                    .filter(|(pair, _)| pair.contains(&x)),
+            );
+            let own: [f64; 3] = rng.random();
+            let others = links.iter().map(|(pair, _)| pair[0] + pair[1] - x);
+            self.add(3, others.collect(), |others| {
+                let worth = |value: usize| {
+                    let terms = links.iter().zip(others).map(|((pair, terms), &other)| {
+                        match pair[0] == x {
+                            true => terms[value][other],
+                            false => terms[other][value],
+                        }
+                    });
+                    own[value] + terms.sum::<f64>()
+                };
+                let mut values = [0, 1, 2];
+                values.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
+                chain(&values)
+            });
+            self.worse[x] = rng.random_range(0..3);
+        }
     }
 
     fn finish(self) -> (CpNet, Pair) {

@@ -55,7 +55,7 @@ impl Bounds {
     }
 
     /// Bounds `x`, and tells whether it can reach its goal.
-    #[inline]
+    #[inline(always)]
     fn add(
         &mut self,
         query: Query,
@@ -153,6 +153,7 @@ impl Bounds {
 
     /// Fills `outweighers` with the variables that may let `x` jump. Fails if their trails are
     /// unknown, or span more than `limit` cells, and otherwise gives that number.
+    #[inline]
     fn find_outweighers(&mut self, query: Query, x: usize, limit: usize) -> Option<usize> {
         self.outweighers.clear();
         let mut cells = 1;

@@ -11,6 +11,7 @@ use crate::change::Reach;
 use crate::flat::Query;
 use crate::listing;
 use crate::part::Part;
+use crate::potential::Potential;
 
 /// Outcomes are not visited one by one where two to this power can surely be reached from each end.
 const MAX_BREADTH: usize = 23;
@@ -26,6 +27,9 @@ const VISITING_RATIOS: [u64; 2] = [32, 2];
 const EFFORTS: [u64; 2] = [1 << 14, 1 << 21];
 const NARROW: usize = 3;
 
+/// With at most this many variables it leads from the first round on, as it does on a cyclic net.
+const FEW_VARIABLES: usize = 14;
+
 /// The steps of depth-first search, and of the neighbourhoods, for each step of timelines.
 const DESCENT_RATIO: u64 = 8;
 
@@ -34,6 +38,9 @@ const NEIGHBOURHOOD: usize = 256;
 
 /// The steps of the precedence encoding for each step of timelines.
 const PRECEDENCE_RATIO: u64 = 4;
+
+/// The steps of the search for a potential for each step of timelines.
+const POTENTIAL_RATIO: u64 = 8;
 
 /// The most slots of a variable in it.
 const MAX_SLOTS: usize = 4;
@@ -60,6 +67,7 @@ pub(super) struct Specialists<'a> {
     whole: Option<Part>,
     /// How many of its members' neighbourhoods can reach their goals.
     cleared: usize,
+    potential: Option<Potential>,
 }
 
 impl<'a> Specialists<'a> {
@@ -79,7 +87,7 @@ impl<'a> Specialists<'a> {
             (*self, self.vars) = (Self::default(), vars.to_vec());
         }
         let is_cyclic = vars.iter().any(|&x| query.net.closes_cycle(x));
-        if is_cyclic || effort >= EFFORTS[0] {
+        if is_cyclic || vars.len() <= FEW_VARIABLES || effort >= EFFORTS[0] {
             if let Turns::Waiting = self.frontiers {
                 let frontiers = Frontiers::new(query, vars, |x| bounds.alive(x).clone(), meter);
                 self.breadth = frontiers.breadth();
@@ -88,7 +96,10 @@ impl<'a> Specialists<'a> {
                     false => Turns::Dropped,
                 };
             }
-            let leads = is_cyclic || self.breadth <= NARROW || effort >= EFFORTS[1];
+            let leads = is_cyclic
+                || self.breadth <= NARROW
+                || vars.len() <= FEW_VARIABLES
+                || effort >= EFFORTS[1];
             if let Some(reach) = self.visit(effort, leads, meter)? {
                 return Ok(Some((reach, true)));
             }
@@ -101,6 +112,21 @@ impl<'a> Specialists<'a> {
         }
         if !only_flips {
             return Ok(None);
+        }
+        if is_cyclic && let Some(whole) = &self.whole {
+            let separate = |meter: &mut Meter| {
+                let potential = match &mut self.potential {
+                    Some(potential) => potential,
+                    none => {
+                        let (start, goal) = (whole.project(query.start), whole.project(query.goal));
+                        none.insert(Potential::new(whole, meter)?.separating(whole, &start, &goal))
+                    }
+                };
+                potential.run(whole, meter)
+            };
+            if attempt(effort.saturating_mul(POTENTIAL_RATIO), meter, separate)?.is_some() {
+                return Ok(Some((Reach::Never(query.differences().collect()), false)));
+            }
         }
         let reach = self.order(query, bounds, vars, effort, meter)?;
         Ok(reach.map(|reach| (reach, false)))

@@ -10,6 +10,7 @@ use testkit::Family;
 
 use super::*;
 use crate::flat::Flat;
+use crate::potential::Potential;
 use crate::search::descent;
 use crate::search::precedence::{self, Precedence};
 
@@ -296,6 +297,18 @@ proptest! {
             Direct::Path(path) => case.assert_proves(&path),
             Direct::Stuck(_) => assert!(!case.dominates),
             Direct::Undecided => {}
+        });
+    }
+
+    #[test]
+    fn no_potential_separates_the_ends_of_a_true_query(net in plain_nets(), seed: u64) {
+        for_cases(&net, seed, 5, |case, stages, meter| {
+            if case.dominates && stages.bound(case.query, 1, meter) == Ok(None) {
+                let part = case.whole(stages, meter);
+                let (start, goal) = (part.project(case.query.start), part.project(case.query.goal));
+                let mut potential = Potential::new(&part, meter).unwrap().separating(&part, &start, &goal);
+                assert!(potential.run(&part, &mut Budget::steps(1 << 15).start()).is_err());
+            }
         });
     }
 
