@@ -77,20 +77,8 @@ pub trait Kind: Eq + Hash + Sync + Sized {
 
     /// Counts the row of data for the rows of the variable's table that it bears on.
     fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Evidence>) {
-        for (better, worse) in self
-            .pairs()
-            .filter(|(better, worse)| better[var] != worse[var])
-        {
-            let [row, other] = [better, worse].map(|side| table.parents().row(side));
-            if row != other {
-                support[row].indirect += count;
-                support[other].indirect += count;
-            } else if table[row].prefers(better[var], worse[var]) {
-                support[row].agreeing += count;
-            } else {
-                support[row].opposing += count;
-            }
-        }
+        self.pairs()
+            .for_each(|pair| credit(pair, count, var, table, support));
     }
 
     /// Gives the net's verdict on each case in the row, where [`Preference::First`] agrees with it.
@@ -117,7 +105,34 @@ pub trait Kind: Eq + Hash + Sync + Sized {
     }
 }
 
+/// Counts a pair for the rows of the variable's table that it bears on.
+fn credit(
+    (better, worse): (&Outcome, &Outcome),
+    count: usize,
+    var: Var,
+    table: &Cpt,
+    support: &mut Table<Evidence>,
+) {
+    if better[var] == worse[var] {
+        return;
+    }
+    let [row, other] = [better, worse].map(|side| table.parents().row(side));
+    if row != other {
+        support[row].indirect += count;
+        support[other].indirect += count;
+    } else if table[row].prefers(better[var], worse[var]) {
+        support[row].agreeing += count;
+    } else {
+        support[row].opposing += count;
+    }
+}
+
 impl Kind for Pair {
+    /// Going through [`pairs`](Self::pairs) would compare the whole outcomes for each variable.
+    fn credit(&self, count: usize, var: Var, table: &Cpt, support: &mut Table<Evidence>) {
+        credit((&self.better, &self.worse), count, var, table, support);
+    }
+
     fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
         [&self.better, &self.worse].into_iter()
     }
