@@ -6,8 +6,10 @@
 //! first round, where elimination is exact.
 //!
 //! A small constraint is one more table, of ones and zeros. For the others the search asks an oracle.
+//! Such tables make a problem wide, so a second search then takes its turn in each round.
 
 mod anneal;
+mod branching;
 mod buckets;
 mod costs;
 mod diffusion;
@@ -23,6 +25,7 @@ mod tree;
 use cpnet_core::{Budget, DEFAULT_SEED, Exhausted, Fraction, Meter, rng};
 
 use anneal::Walk;
+use branching::Branching;
 use buckets::Buckets;
 use costs::Costs;
 pub(crate) use factor::{Factor, entries};
@@ -36,6 +39,9 @@ const FIRST_TABLE: usize = 1 << 7;
 
 /// From round to round, tables grow by this factor.
 const GROWTH: usize = 8;
+
+/// Under constraints, the search that picks its own order gets this many times the steps of a round.
+const BRANCHING_SHARE: u64 = 1024;
 
 /// A search that leaves this many branches open, one above the other, is out of reach of any budget.
 const HOPELESS_BRANCHES: usize = 48;
@@ -119,6 +125,7 @@ impl Rounds<'_> {
     /// can be expected. Says whether it is proven.
     fn run(&mut self) -> Result<bool, Exhausted> {
         let (mut table, mut steps, mut prices) = (FIRST_TABLE, 0u64, Vec::new());
+        let mut branching = None;
         loop {
             let before = self.best.clone();
             let tree = Tree::new(self.problem, table);
@@ -149,6 +156,12 @@ impl Rounds<'_> {
             };
             self.improve(steps.saturating_mul(3));
             self.meter.spend(1)?;
+            if self.problem.is_constrained
+                && let Some(search) = branching.get_or_insert_with(|| Branching::new(self.problem))
+                && self.branch(search, steps.saturating_mul(BRANCHING_SHARE))?
+            {
+                return Ok(true);
+            }
             let is_hopeless = tree.is_dense && stop.open_branches >= HOPELESS_BRANCHES;
             if is_hopeless && self.best == before && !before.is_empty() && self.has_had_its_share()
             {
@@ -162,6 +175,22 @@ impl Rounds<'_> {
                 return Err(stop.cause);
             }
         }
+    }
+
+    /// Goes on with that search for some steps, and says whether it has ended.
+    fn branch(&mut self, search: &mut Branching, steps: u64) -> Result<bool, Exhausted> {
+        let end = self.meter.spent().saturating_add(steps);
+        while let Some(found) = search.next(self.limit(self.goal), end, &mut self.meter)? {
+            self.meter
+                .spend((self.best.len() * self.problem.families.len()) as u64 * 8)?;
+            self.offer(vec![found]);
+        }
+        Ok(search.is_done())
+    }
+
+    /// The most that an assignment may cost to be of use.
+    fn limit(&self, goal: Goal) -> f64 {
+        (goal.rival(&self.best)).map_or(f64::INFINITY, |rival| self.problem.cost(rival))
     }
 
     fn has_had_its_share(&self) -> bool {
@@ -180,8 +209,7 @@ impl Rounds<'_> {
         goal: Goal,
         steps: u64,
     ) -> Result<(), Stop> {
-        let rival = goal.rival(&self.best);
-        let limit = rival.map_or(f64::INFINITY, |rival| self.problem.cost(rival));
+        let limit = self.limit(goal);
         let steps = if buckets.is_exact() { u64::MAX } else { steps };
         let search = Search::new(self.problem, tree, buckets, self.exact, goal);
         let (found, proof) = search.run(limit, steps, self.oracle, &mut self.meter);

@@ -15,6 +15,8 @@ pub(crate) struct Problem {
     pub families: Vec<Vec<Factor>>,
     /// The variables of each family.
     pub scopes: Vec<Vec<usize>>,
+    /// Whether some families are constraints.
+    pub is_constrained: bool,
     /// The variables of the constraints that are no families, which only an
     /// [`Oracle`](super::Oracle) knows. Empty, or a flag for each variable.
     pub tied: Vec<bool>,
@@ -29,6 +31,7 @@ impl Problem {
             sizes,
             families,
             scopes,
+            is_constrained: false,
             tied: Vec::new(),
             knapsacks: Vec::new(),
         }

@@ -86,6 +86,25 @@ proptest! {
     }
 
     #[test]
+    fn branching_agrees_with_listing(seed: u64, keep in 1..12usize, ties_only: bool, steps in 1..300u64) {
+        let (mut problem, goal) = (problem(&mut rng(seed, 0)), Goal { keep, ties_only });
+        problem = Problem::new(problem.sizes, problem.families.concat().into_iter().take(8).map(|term| vec![term]).collect());
+        let mut rounds = Rounds {
+            problem: &problem,
+            exact: &exact(&problem),
+            oracle: ANYTHING,
+            goal,
+            start: Vec::new(),
+            best: Vec::new(),
+            budget: Budget::UNLIMITED,
+            meter: Budget::UNLIMITED.start(),
+        };
+        let mut search = Branching::new(&problem).unwrap();
+        while !rounds.branch(&mut search, steps)? {}
+        prop_assert_eq!(rounds.best, by_listing(&problem, goal));
+    }
+
+    #[test]
     fn an_oracle_and_the_price_of_a_knapsack_lose_nothing(seed: u64, keep in 1..12usize, ties_only: bool, steps in 0..3000u64) {
         let (rng, goal) = (&mut rng(seed, 0), Goal { keep, ties_only });
         let mut problem = problem(rng);

@@ -57,6 +57,7 @@ impl Constrained {
                 .collect(),
         };
         let (mut families, mut knapsacks) = (query.families(), Vec::new());
+        let stated_tables = families.len();
         let mut tied = vec![false; query.free.len()];
         for (stated, vars) in constraints.list().iter().zip(&self.scopes) {
             let (visible, hidden) =
@@ -80,6 +81,7 @@ impl Constrained {
             }
         }
         Problem {
+            is_constrained: families.len() > stated_tables,
             tied,
             knapsacks,
             ..Problem::new(query.sizes.clone(), families)
