@@ -78,8 +78,8 @@ def toulbar2():
     cfn = pytoulbar2.CFN(top, resolution=6)
     for var, size in enumerate(sizes):
         cfn.AddVariable(f"x{var}", range(size))
-    for var, chances in enumerate(problem["tops"]):
-        cfn.AddFunction(parents[var] + [var], [-math.log(chance) for chance in chances])
+    for scope, chances in zip(problem["scopes"], problem["tops"]):
+        cfn.AddFunction(scope, [-math.log(chance) for chance in chances])
     for clause in problem["clauses"]:
         cfn.AddCompactFunction([x for x, _ in clause], 0, [[1 - v for _, v in clause]], [top])
     for scope, *tuples in problem["tables"]:

@@ -64,6 +64,7 @@ fn json(
         }
     }
     let (mut sizes, mut parents, mut rows, mut tops) = (vec![], vec![], vec![], vec![]);
+    let mut scopes = Vec::new();
     for var in variables.vars() {
         let (size, table) = (variables.size(var), net.table(var));
         sizes.push(size);
@@ -74,10 +75,11 @@ fn json(
         let chances = probable.table(var).terms()[0].table.rows().iter();
         let chances = chances.flat_map(|row| Value::range(size).map(|v| row.top(v).to_f64()));
         tops.push(Vec::from_iter(chances));
+        scopes.push(numbers(&[probable.table(var).parents(), &[var]].concat()));
     }
     let order = numbers(net.graph().order().unwrap_or_default());
     format!(
         r#"{{"sizes": {sizes:?}, "order": {order:?}, "parents": {parents:?}, "rows": {rows:?},
-        "tops": {tops:?}, "clauses": {clauses:?}, "tables": {tables:?}}}"#
+        "scopes": {scopes:?}, "tops": {tops:?}, "clauses": {clauses:?}, "tables": {tables:?}}}"#
     )
 }
