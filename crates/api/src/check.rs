@@ -64,6 +64,7 @@ impl Model {
     /// Says what the model holds, whether it is consistent, and what in it may not be meant.
     /// Constraints that allow nothing are an error.
     pub fn check(&self, request: &CheckRequest) -> Result<Findings> {
+        self.refuse_doubts()?;
         let (preferences, budget) = (self.preferences(), request.limits.budget()?);
         let feasibility = self.feasibility(budget)?;
         let (complete, agent, consistency) = match preferences {

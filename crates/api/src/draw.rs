@@ -24,6 +24,7 @@ pub struct DrawRequest {
 impl Model {
     /// The model's graph with its tables, or the graph of a small net's outcomes.
     pub fn draw(&self, request: &DrawRequest) -> Result<Picture> {
+        self.refuse_doubts()?;
         if !request.outcomes && request.flips.is_empty() {
             return Ok(Picture::of(self.preferences()));
         }

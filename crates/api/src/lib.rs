@@ -48,12 +48,14 @@ mod best;
 mod check;
 mod constraints;
 mod dominates;
+mod doubts;
 mod draw;
 mod error;
 mod generate;
 mod learning;
 mod limits;
 mod model;
+mod read;
 mod response;
 mod values;
 mod vote;
@@ -69,7 +71,7 @@ pub use cpnet_voting;
 pub use pcpnet;
 
 pub use cpnet_core::{Assignment, Fraction, Progress, Watch};
-pub use cpnet_formats::{Format, Picture, Source};
+pub use cpnet_formats::{Format, Picture, Reading, Source};
 pub use cpnet_voting::Rule;
 pub use cpnet_voting::report::{Page, Spent, Vote};
 
@@ -91,6 +93,7 @@ pub use learning::{
 };
 pub use limits::Limits;
 pub use model::{Model, Summary};
+pub use read::{Lists, Numbers, ReadRequest};
 pub use response::{Response, Stream};
 pub use values::Values;
 pub use vote::{Report, Rules, Ties, VoteRequest};

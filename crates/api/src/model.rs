@@ -76,7 +76,7 @@ impl Model {
         sources: impl IntoIterator<Item = Source<'a>>,
         read: impl FnOnce(Vec<Source<'a>>) -> Result<Document>,
     ) -> Result<Self> {
-        let sources: Vec<Source> = sources.into_iter().collect();
+        let sources: Vec<Source> = sources.into_iter().map(Source::keeping_doubts).collect();
         let names = sources.iter().map(Source::name);
         let file = names.clone().next().map(|name| name.display().to_string());
         let title = list(names.map(|name| name.file_stem().unwrap_or(name.as_os_str()).display()));
@@ -108,11 +108,13 @@ impl Model {
     /// Saves it atomically, in the format that the path names. A format that would lose some of it
     /// is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.refuse_doubts()?;
         Ok(cpnet_formats::write(path, self.preferences())?)
     }
 
     /// As [`save`](Self::save), to any writer.
     pub fn write(&self, out: &mut dyn Write, format: Format) -> Result<()> {
+        self.refuse_doubts()?;
         Ok(cpnet_formats::write_to(out, format, self.preferences())?)
     }
 
@@ -178,7 +180,7 @@ impl Model {
     /// The agents. A single net is a group of one, named after its file.
     pub(crate) fn group(&self) -> Result<&Profile> {
         match self.preferences() {
-            Preferences::Profile(profile) => Ok(profile),
+            Preferences::Profile(profile) => self.refuse_doubts().map(|()| profile),
             Preferences::CpNet(net) => Ok(self.0.alone.get_or_init(|| {
                 let mut group = Profile::builder(net.variables().clone());
                 let name = Some(&*self.0.title).filter(|title| !title.is_empty());

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use cpnet_core::{Budget, DEFAULT_SEED};
+use cpnet_core::{Budget, DEFAULT_SEED, Profile};
 use cpnet_voting::report::{Page, Vote};
 use cpnet_voting::{Decision, Election, Rule, UnknownRule};
 use serde::{Deserialize, Serialize};
@@ -105,7 +105,11 @@ impl Model {
         })
     }
 
-    fn decide(&self, request: &VoteRequest) -> Result<(Election<'_>, Decision)> {
+    pub(crate) fn decide_for<'a>(
+        &'a self,
+        profile: &'a Profile,
+        request: &VoteRequest,
+    ) -> Result<(Election<'a>, Decision)> {
         let rule = match request.rule {
             Rules::One(rule) => rule,
             Rules::All => Rule::default(),
@@ -120,7 +124,7 @@ impl Model {
                 ));
             }
         };
-        let election = Election::new(self.group()?)
+        let election = Election::new(profile)
             .with_given(self.given(request.given.as_ref())?)?
             .with_constraints(self.constraints().clone())?
             .with_budget(request.limits.budget()?)

@@ -1,12 +1,13 @@
 //! Results go to standard output, and everything else to standard error.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use anyhow::Result;
-use cpnet_api::{Limits, Response, Stream, Watch};
+use cpnet_api::{Limits, Reading, Response, Stream, Watch};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -17,6 +18,7 @@ pub struct Console {
     /// Whether results are JSON objects.
     pub json: bool,
     pub formats: Formats,
+    pub reading: Reading,
     /// Whether some answer is unknown or unproven.
     pub is_open: bool,
     /// Whether a file went to standard output, so that words about it must go elsewhere.
@@ -35,6 +37,7 @@ impl Console {
         Self {
             json,
             formats,
+            reading: Reading::default(),
             is_open: false,
             is_piping: false,
             stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
@@ -81,14 +84,21 @@ impl Console {
 
     /// Writes one JSON object on a line.
     pub fn object(&mut self, object: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.stdout, object)?;
+        serde_json::to_writer(&mut *self, object)?;
         self.stdout.write_all(b"\n")
     }
 }
 
+/// Text is made [`harmless`], unless it is a file on its way to another program.
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stdout.write(bytes)
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n');
+        if bytes.iter().all(is_plain) || self.is_piping && !io::stdout().is_terminal() {
+            return self.stdout.write(bytes);
+        }
+        let text = String::from_utf8_lossy(bytes);
+        self.stdout.write_all(harmless(&text).as_bytes())?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -149,13 +159,30 @@ impl Drop for Waiting {
     }
 }
 
+/// The text with escapes such as `\u001b` in place of what would steer a terminal: control
+/// characters and overrides of direction. In JSON the escapes stand for the same text.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let shown = |c| match steers(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    text.chars().map(shown).collect()
+}
+
 /// Tells the user something that is not a result. A closed standard error is no reason to stop.
 pub fn note(text: impl Display) {
-    _ = writeln!(io::stderr(), "note: {text}");
+    _ = writeln!(io::stderr(), "note: {}", harmless(&text.to_string()));
 }
 
 pub fn error(error: &anyhow::Error) {
-    for line in format!("{error:#}").lines() {
+    for line in harmless(&format!("{error:#}")).lines() {
         let label = if line.starts_with(' ') { "" } else { "error: " };
         _ = writeln!(io::stderr(), "{label}{line}");
     }

@@ -63,13 +63,14 @@ pub fn usage(message: impl fmt::Display) -> Error {
 impl Console {
     pub fn source(&self, path: &Path) -> Result<Source<'static>> {
         if !is_standard(path) {
-            return Ok(Source::file(path));
+            return Ok(Source::file(path).with_reading(&self.reading));
         }
         let format = self.formats.format.as_ref();
         let format =
             format.ok_or_else(|| usage("standard input needs --format, such as --format csv"))?;
         let format: cpnet_api::Format = format.parse().map_err(usage)?;
-        Ok(Source::from_reader(path, io::stdin().lock())?.with_format(format))
+        let source = Source::from_reader(path, io::stdin().lock())?;
+        Ok(source.with_format(format).with_reading(&self.reading))
     }
 
     /// Reads one model from these files and folders, and prints the notes on them.

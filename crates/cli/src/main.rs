@@ -13,12 +13,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use cpnet_api::ErrorKind;
+use cpnet_api::{ErrorKind, ReadRequest};
 
 use crate::console::Console;
 
 const AFTER_HELP: &str = "\
-Files: the extension chooses the format (.csv, .tsv, .xlsx, .ron, .json, .xml).
+Files: the extension chooses the format (.csv, .tsv, .xlsx, .ods, .ron, .json, .xml).
 Exit status: 0 done, 1 bad input, 2 wrong usage, 3 some answer is unknown or unproven.
 
 Example: cpnet vote testdata/retreat.csv";
@@ -34,6 +34,8 @@ struct Cli {
     json: bool,
     #[command(flatten)]
     formats: files::Formats,
+    #[command(flatten)]
+    reading: ReadRequest,
 }
 
 #[derive(Subcommand)]
@@ -83,7 +85,13 @@ impl Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut console = Console::new(cli.json, cli.formats);
-    let result = cli.command.run(&mut console);
+    let result = (cli.reading.reading().map_err(Into::into)).and_then(|reading| {
+        console.reading = reading;
+        cli.command.run(&mut console)
+    });
+    for option in console.reading.unused() {
+        console::note(format_args!("`{option}` names no column that was read"));
+    }
     match result.and(console.flush().map_err(Into::into)) {
         Ok(()) if console.is_open => ExitCode::from(3),
         Ok(()) => ExitCode::SUCCESS,

@@ -206,3 +206,39 @@ fn a_closed_pipe_ends_the_program_quietly() {
         (Some(0), &b""[..])
     );
 }
+
+#[test]
+fn names_never_steer_the_terminal() {
+    let (folder, name) = (Folder::new(), "x\u{1b}[2J\u{9b}\u{202e}");
+    let table = |line| format!("agent,variable,prefer\na,v,\"\"\"{name}\"\" > y\"\n{line}");
+    std::fs::write(folder.path("t.csv"), table(String::new())).unwrap();
+    let contradiction = table(format!("a,v,\"y > \"\"{name}\"\"\"\n"));
+    std::fs::write(folder.path("bad.csv"), contradiction).unwrap();
+    let ask = "elicit t.csv -o mine.csv";
+    for command in ["vote t.csv", "vote t.csv --json", "check bad.csv", ask] {
+        let done = folder.run(&format!("cpnet {command}"));
+        let printed = done.stdout + &done.stderr;
+        assert!(printed.contains(r"x\u001b[2J\u009b\u202e"), "{printed:?}");
+        assert!(!printed.contains(['\u{1b}', '\u{9b}', '\u{202e}']));
+    }
+    let piped = folder.run("cpnet convert t.csv -o - --format csv");
+    assert!(piped.stdout.contains(name));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_written_to() {
+    let folder = Folder::new();
+    let pipe = folder.path("pipe.csv");
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(&pipe)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let reader = std::thread::spawn(move || std::fs::read_to_string(pipe).unwrap());
+    let done = folder.run("cpnet convert testdata/dinner.csv -o pipe.csv");
+    assert!(done.status == 0 && !folder.path("pipe.csv").is_file());
+    assert!(reader.join().unwrap().starts_with("variable,"));
+}

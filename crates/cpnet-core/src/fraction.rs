@@ -6,7 +6,7 @@ use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use crate::limits::MAX_DIGITS;
+use crate::limits::{MAX_DIGITS, MAX_NUMBER_LENGTH};
 
 /// An exact rational number, for weights and probabilities. Small ones need no allocation.
 ///
@@ -17,7 +17,9 @@ pub struct Fraction(RBig);
 
 /// Text that is not a number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected a number such as 2, 0.25 or 1/3, with at most {MAX_DIGITS} digits")]
+#[error(
+    "expected a number such as 2, 0.25 or 1/3, with at most {MAX_NUMBER_LENGTH} digits and an exponent within {MAX_DIGITS}"
+)]
 pub struct ParseFractionError;
 
 impl Fraction {
@@ -132,7 +134,7 @@ impl FromStr for Fraction {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parsed = match text.split_once('/') {
-            _ if text.len() > MAX_DIGITS => None,
+            _ if text.len() > MAX_NUMBER_LENGTH => None,
             Some((above, below)) => (decimal(above.trim()))
                 .zip(decimal(below.trim()).filter(|below| !below.is_zero()))
                 .map(|(above, below)| above / below),
@@ -183,7 +185,7 @@ impl fmt::Display for Fraction {
         if f.precision().is_some() {
             return fmt::Display::fmt(&self.to_f64(), f);
         }
-        let Some(places) = self.decimal_places() else {
+        let Some(places) = self.decimal_places().filter(|&places| places <= MAX_DIGITS) else {
             return f.pad(&format!("{numerator}/{denominator}"));
         };
         let digits = numerator.unsigned_abs() * UBig::from(10u8).pow(places) / denominator;

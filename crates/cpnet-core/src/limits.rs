@@ -19,6 +19,9 @@ pub const MAX_MODEL_ROWS: usize = 1 << 25;
 /// The most characters in a written number, and the largest exponent that it may have.
 pub const MAX_DIGITS: usize = 400;
 
+/// The most characters in a number that is written out, which leaves room for shares of weights.
+pub const MAX_NUMBER_LENGTH: usize = 10 * MAX_DIGITS;
+
 /// The rows that a total order of this many values counts as, by the memory that it takes.
 pub const fn row_cost(values: usize) -> usize {
     match values {

@@ -182,6 +182,13 @@ impl Error {
         }
     }
 
+    pub(crate) fn of(problems: impl Iterator<Item = Problem>) -> Self {
+        Self {
+            problems: problems.take(MAX_PROBLEMS).collect(),
+            notes: Vec::new(),
+        }
+    }
+
     /// A problem with a file as a whole.
     pub(crate) fn at(path: &Path, cause: impl Into<Cause>) -> Self {
         let mut error = Self::new(cause.into());

@@ -14,7 +14,8 @@ pub(crate) fn too_large() -> Cause {
     ))
 }
 
-/// Writes a file so that a failure or an interruption leaves the old one whole.
+/// Writes a file so that a failure or an interruption leaves the old one whole. A link is
+/// followed, a pipe or a device is written to, and a read-only file is refused.
 pub fn write_atomically(
     path: impl AsRef<Path>,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -32,8 +33,24 @@ pub(crate) fn write_stream(
 
 #[cfg(not(target_family = "wasm"))]
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // Replacing a link would cut it from the file that it stands for.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    const MOST_LINKS: usize = 40;
+    match path.metadata() {
+        Ok(old) if !old.is_file() => {
+            return write(&mut std::fs::File::options().write(true).open(path)?);
+        }
+        Ok(old) if old.permissions().readonly() => {
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "it is read-only",
+            ));
+        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    // Replacing a link would cut it from the file that it stands for, which need not exist yet.
+    let follow = |link: &std::path::PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    let target = chain.take(MOST_LINKS + 1).last().unwrap_or_default();
     let mut file = atomic_write_file::AtomicWriteFile::open(target)?;
     write(&mut file)?;
     file.commit()

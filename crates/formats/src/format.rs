@@ -13,7 +13,7 @@ pub enum Format {
     Csv,
     /// A table with tabs, or on reading also commas or semicolons.
     Tsv,
-    /// A table in an Excel workbook. It is only read.
+    /// A table in a workbook: `.xlsx`, `.xlsm`, `.xls` or `.ods`. It is only read.
     Xlsx,
     /// The native format.
     Ron,
@@ -34,10 +34,13 @@ pub enum Format {
 
 impl Format {
     /// The last is no extension.
-    const NAMES: [(&str, Self); 14] = [
+    const NAMES: [(&str, Self); 17] = [
         ("csv", Self::Csv),
         ("tsv", Self::Tsv),
         ("xlsx", Self::Xlsx),
+        ("xlsm", Self::Xlsx),
+        ("xls", Self::Xlsx),
+        ("ods", Self::Xlsx),
         ("ron", Self::Ron),
         ("json", Self::Json),
         ("xml", Self::Xml),

@@ -25,7 +25,7 @@
 //!
 //! | Feature | Adds | |
 //! |---|---|---|
-//! | `xlsx` | Reading Excel workbooks | On by default |
+//! | `xlsx` | Reading workbooks | On by default |
 //! | `draw` | `Picture`, which draws a model as SVG or DOT | |
 
 mod constraints;
@@ -34,8 +34,10 @@ mod document;
 mod draft;
 #[cfg(feature = "draw")]
 mod draw;
+mod encoding;
 mod error;
 mod file;
+mod form;
 mod format;
 pub mod limits;
 mod listing;
@@ -43,6 +45,7 @@ mod log;
 mod model;
 mod native;
 mod preflib;
+mod reading;
 mod sheet;
 mod source;
 mod spelling;
@@ -59,12 +62,14 @@ pub use data::{
     write_pairs_to,
 };
 pub use document::{Document, read, read_all, read_from};
+pub use draft::{Doubts, OtherReading};
 #[cfg(feature = "draw")]
 pub use draw::{DrawError, Picture};
 pub use error::{Error, ErrorKind, Problem};
 pub use file::write_atomically;
 pub use format::Format;
 pub use model::{Model, write, write_as, write_to};
+pub use reading::{Lists, Numbers, Reading};
 pub use source::Source;
 
 /// A list that is nearly always short. A file has millions of them, so they avoid the heap.

@@ -3,6 +3,10 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
+use rustc_hash::FxHashMap;
+
+use crate::draft::Doubt;
 use crate::error::Cause;
 use crate::limits::MAX_PROBLEMS;
 use crate::{Error, ErrorKind, Problem};
@@ -16,6 +20,13 @@ pub struct Place {
 }
 
 impl Place {
+    /// Where the issues are declared that are given beside the files.
+    pub const ISSUES: Self = Self {
+        file: u32::MAX,
+        line: 0,
+        column: None,
+    };
+
     pub fn on(self, line: u32) -> Self {
         Self {
             line,
@@ -42,6 +53,10 @@ pub struct Log {
     problems: Vec<(Place, Cause)>,
     notes: Vec<(Place, Cause)>,
     given_up: bool,
+    /// What may be problems, depending on the kind of model and its use.
+    pub doubts: Vec<Doubt>,
+    /// The files that are not in Unicode.
+    pub encodings: FxHashMap<u32, &'static Encoding>,
 }
 
 impl Log {
@@ -101,6 +116,13 @@ impl Log {
         }
     }
 
+    /// As [`note`](Self::note), unless the same has been said already.
+    pub fn note_once(&mut self, place: Place, text: String) {
+        if self.notes.iter().all(|(_, said)| said.text != text) {
+            self.note(place, text);
+        }
+    }
+
     pub fn is_clean(&self) -> bool {
         self.problems.is_empty()
     }
@@ -123,12 +145,20 @@ impl Log {
             .filter(|_| other.file != place.file)
         {
             Some(path) => format!("{}:{}", path.display(), other.line),
+            None if other == Place::ISSUES => "the list of issues".to_owned(),
             None => format!("line {}", other.line),
         }
     }
 
     fn placed(&self, entries: &[(Place, Cause)]) -> Vec<Problem> {
-        let placed = |(place, cause): &(Place, Cause)| Problem {
+        (entries
+            .iter()
+            .map(|(place, cause)| self.placed_one(*place, cause)))
+        .collect()
+    }
+
+    pub fn placed_one(&self, place: Place, cause: &Cause) -> Problem {
+        Problem {
             kind: cause.kind,
             path: self.files.get(place.file as usize).cloned(),
             line: (place.line > 0).then_some(place.line),
@@ -136,8 +166,7 @@ impl Log {
                 .column
                 .map(|column| format!("{}{}", column_letters(column), place.line)),
             cause: cause.text.clone(),
-        };
-        entries.iter().map(placed).collect()
+        }
     }
 }
 

@@ -5,12 +5,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-
 use crate::error::Cause;
 use crate::file::too_large;
 use crate::limits::MAX_FILE_BYTES;
-use crate::{Error, ErrorKind, Format};
+use crate::log::{Log, Place, Stop};
+use crate::{Error, ErrorKind, Format, Reading, encoding};
 
 /// Bytes with a name. The name stands in messages, names a net's agent among several sources, and
 /// by its extension chooses the [`Format`] unless one is given.
@@ -27,6 +26,7 @@ use crate::{Error, ErrorKind, Format};
 pub struct Source<'a> {
     name: PathBuf,
     format: Option<Format>,
+    pub(crate) reading: Reading,
     /// Absent for a file, which is loaded only when its turn comes.
     bytes: Option<Cow<'a, [u8]>>,
 }
@@ -45,6 +45,7 @@ impl<'a> Source<'a> {
         Self {
             name: path.into(),
             format: None,
+            reading: Reading::default(),
             bytes: None,
         }
     }
@@ -64,6 +65,21 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The same source, to be read with these options.
+    pub fn with_reading(mut self, reading: &Reading) -> Self {
+        let keeps_doubts = self.reading.keeps_doubts;
+        self.reading = reading.clone();
+        self.reading.keeps_doubts = keeps_doubts;
+        self
+    }
+
+    /// Lets a profile through with look-alike names that would be refused. The caller settles its
+    /// [`Doubts`](crate::Doubts), by comparing the readings or by refusing them.
+    pub fn keeping_doubts(mut self) -> Self {
+        self.reading.keeps_doubts = true;
+        self
+    }
+
     /// Its name, which for a file is the path.
     pub fn name(&self) -> &Path {
         &self.name
@@ -73,9 +89,11 @@ impl<'a> Source<'a> {
         self.bytes.is_none() && self.name.is_dir()
     }
 
-    /// The models in a folder. Hidden files and Excel's lock files are passed over, and any other
-    /// file is read, so that no agent is left out unnoticed.
-    pub(crate) fn files_within(&self) -> Result<Vec<Self>, Error> {
+    /// The models in a folder. Hidden files, Excel's lock files, the logs of interviews and the
+    /// file of issues are
+    /// passed over, and any other file is read, so that no agent is left out unnoticed.
+    /// `logs` gets those that have no model beside them.
+    pub(crate) fn files_within(&self, logs: &mut Vec<PathBuf>) -> Result<Vec<Self>, Error> {
         let entries =
             (self.name.read_dir()).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
         let mut files: Vec<PathBuf> = entries.map_err(|cause| Error::at(&self.name, cause))?;
@@ -84,26 +102,57 @@ impl<'a> Source<'a> {
             let litter = ["Thumbs.db", "desktop.ini"].contains(&&*name);
             !(litter || name.starts_with(['.', '~']) || path.is_dir())
         });
+        let issues = self
+            .reading
+            .issues
+            .as_ref()
+            .and_then(|it| it.name.canonicalize().ok());
+        files.retain(|path| issues.is_none() || path.canonicalize().ok() != issues);
         files.sort();
+        let all_logs =
+            files.extract_if(.., |path| path.extension().is_some_and(|end| end == "log"));
+        logs.extend(all_logs.filter(|log| !log.with_extension("").is_file()));
         if files.is_empty() {
             let cause = ErrorKind::Io.because("the folder has no files");
             return Err(Error::at(&self.name, cause));
         }
-        let source = |path| Self::file(path).with_format(self.format);
+        let source = |path| Self {
+            name: path,
+            ..self.clone()
+        };
         Ok(files.into_iter().map(source).collect())
     }
 
-    pub(crate) fn load(self) -> Result<Contents<'a>, Cause> {
-        let format = self.format.map_or_else(|| Format::named(&self.name), Ok)?;
-        let bytes = match self.bytes {
-            Some(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => return Err(too_large()),
-            Some(bytes) => bytes,
+    pub(crate) fn load(mut self, file: Place, log: &mut Log) -> Result<Contents<'a>, Stop> {
+        let format = log.check(
+            file,
+            self.format.map_or_else(|| Format::named(&self.name), Ok),
+        )?;
+        let (bytes, reading) = (log.check(file, self.take_bytes())?, self.reading);
+        let (bytes, text) = match format {
+            Format::Xlsx => (bytes, String::new()),
+            _ => (
+                Cow::default(),
+                encoding::decode(bytes, format, reading.encoding, file, log)?,
+            ),
+        };
+        Ok(Contents {
+            format,
+            reading,
+            bytes,
+            text,
+        })
+    }
+
+    fn take_bytes(&mut self) -> Result<Cow<'a, [u8]>, Cause> {
+        match self.bytes.take() {
+            Some(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => Err(too_large()),
+            Some(bytes) => Ok(bytes),
             None => {
                 let file = File::open(&self.name)?;
-                drain(&file, file.metadata()?.len())?.into()
+                Ok(drain(&file, file.metadata()?.len())?.into())
             }
-        };
-        Ok(Contents { format, bytes })
+        }
     }
 }
 
@@ -122,19 +171,15 @@ fn drain(reader: impl Read, size: u64) -> Result<Vec<u8>, Cause> {
 /// A source in memory.
 pub(crate) struct Contents<'a> {
     pub format: Format,
+    pub reading: Reading,
+    /// Those of a workbook. Every other format is text.
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
     pub bytes: Cow<'a, [u8]>,
+    pub text: String,
 }
 
 impl Contents<'_> {
-    /// The text without a byte-order mark. The detector is far slower than the check for UTF-8.
     pub fn into_text(self) -> String {
-        let mut text = String::from_utf8(self.bytes.into_owned()).unwrap_or_else(|other| {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(other.as_bytes(), true);
-            let encoding = detector.guess(None, Utf8Detection::Deny);
-            encoding.decode(other.as_bytes()).0.into_owned()
-        });
-        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-        text
+        self.text
     }
 }

@@ -48,13 +48,16 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Full-width letters and digits, which East Asian keyboards type, as the ordinary ones.
+/// Full-width letters and digits, which East Asian keyboards type, as the ordinary ones, and no
+/// marks of direction.
 fn narrow(text: &str) -> String {
     let ordinary = |c| match c {
         '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
         other => other,
     };
-    text.chars().map(ordinary).collect()
+    let is_seen =
+        |c: &char| !matches!(c, '\u{61c}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().filter(is_seen).map(ordinary).collect()
 }
 
 /// Whether two names are one slip of the finger apart. Names that differ in a digit or in a

@@ -135,6 +135,7 @@ impl Model {
 
     fn answers<'a>(&'a self, pairs: &'a [Pair], request: &DominatesRequest) -> Result<Answers<'a>> {
         let (budget, request) = (request.limits.budget()?, request.clone());
+        self.refuse_doubts()?;
         Ok(match (self.preferences(), self.solver(budget)) {
             (_, Some(solver)) => in_net::answers(solver, pairs, request),
             (Preferences::PcpNet(net), _) => in_pcp_net::answers(net, pairs, request, budget),

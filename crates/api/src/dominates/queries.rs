@@ -45,6 +45,7 @@ impl Model {
         else {
             return self.dominates_each(queries, request);
         };
+        self.refuse_doubts()?;
         let known: HashMap<_, _> = profile
             .agents()
             .map(|agent| (profile.name(agent), agent))

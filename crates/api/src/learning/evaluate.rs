@@ -162,7 +162,10 @@ impl Model {
                     lines: vec![line(label, test(net, &data.parts(rows, false)[0])?, None)],
                 });
             }
-            (Preferences::Profile(profile), Some(agents)) => (profile, &agents.names),
+            (Preferences::Profile(profile), Some(agents)) => {
+                self.refuse_doubts()?;
+                (profile, &agents.names)
+            }
             _ => {
                 return Err(self.is_not(
                     "and a CP-net is needed, or a profile and data with an `agent` column",

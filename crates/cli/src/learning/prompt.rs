@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use console::{Alignment, Key, Term, measure_text_width, pad_str, style};
 use cpnet_api::{Assignment, Interview, Question};
 
-use crate::console::Console;
+use crate::console::{Console, harmless};
 
 const KEYS: &str = "?: cannot say   u: undo   q: stop for now";
 const BAR: usize = 20;
@@ -129,12 +129,18 @@ fn listed(options: &[&Assignment]) -> String {
                 pad_str(name, width, Alignment::Left, None)
             )
         };
-        text = format!("Suppose\n{}\n", String::from_iter(shared.iter().map(line)));
+        text = format!(
+            "Suppose\n{}\n",
+            harmless(&String::from_iter(shared.iter().map(line)))
+        );
     }
-    text += &format!("Which {}?\n", style(name).for_stderr().bold().cyan());
+    text += &format!(
+        "Which {}?\n",
+        style(harmless(name)).for_stderr().bold().cyan()
+    );
     for (number, option) in (1..).zip(options) {
         let line = format!("[{number}] {}", option.get(name).unwrap_or_default());
-        text += &format!("  {}\n", style(line).for_stderr().bold().cyan());
+        text += &format!("  {}\n", style(harmless(&line)).for_stderr().bold().cyan());
     }
     text
 }
@@ -167,13 +173,13 @@ fn side_by_side(
         String::new(),
     );
     if !shared.is_empty() {
-        text = format!("In both: {}\n\n", shared.join(", "));
+        text = format!("In both: {}\n\n", harmless(&shared.join(", ")));
     }
     let widths = widths(&sides);
     let line = |[name, a, b]: [&str; 3]| {
         let [name, a] = [(name, widths[0]), (a, widths[1])]
             .map(|(cell, width)| pad_str(cell, width, Alignment::Left, None));
-        format!("{name}   {a}   {b}")
+        harmless(&format!("{name}   {a}   {b}")).into_owned()
     };
     text += &format!("  {}\n", line(["", "[1]", "[2]"]));
     for side in sides {

@@ -56,7 +56,7 @@ pub fn read_constraints<'a>(
 
 fn read(known: &Constraints, source: Source, log: &mut Log) -> Result<Constraints, Stop> {
     let (file, mut reader) = (log.open(source.name()), Reader::new(known, &source));
-    let contents = log.check(file, source.load())?;
+    let contents = source.load(file, log)?;
     match contents.format {
         format if format.is_table() => table::read(&mut reader, contents, file, log)?,
         Format::Ron | Format::Json => native::read(&mut reader, contents, file, log)?,

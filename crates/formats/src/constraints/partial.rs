@@ -5,7 +5,6 @@ use cpnet_core::{Given, Var, Variables};
 use rustc_hash::FxHashSet;
 
 use super::Names;
-use crate::data::choices_header;
 use crate::log::{Log, Place, Stop, line_ends};
 use crate::sheet::Sheet;
 use crate::{Error, ErrorKind, Problem, Source, syntax};
@@ -66,14 +65,14 @@ impl Choices {
     /// Also the lines below the header that have nothing but separators, which a sheet leaves out.
     fn read_all(source: Source, log: &mut Log) -> Result<(Self, Vec<u32>), Stop> {
         let file = log.open(source.name());
-        let contents = log.check(file, source.load())?;
+        let contents = source.load(file, log)?;
         if !contents.format.is_table() {
             let cause = "expected a table, with a column for each variable";
             return Err(log.problem(file, ErrorKind::Format.because(cause)));
         }
         let mut unfilled = Vec::new();
         if contents.format != crate::Format::Xlsx {
-            let (bytes, mut start) = (&*contents.bytes, 0);
+            let (bytes, mut start) = (contents.text.as_bytes(), 0);
             for (line, end) in (1..).zip(line_ends(bytes).chain([bytes.len()])) {
                 let text = &bytes[std::mem::replace(&mut start, end + 1)..end];
                 let is_unfilled = text.iter().all(|byte| b",;\t \r".contains(byte))
@@ -84,7 +83,7 @@ impl Choices {
         let sheet = Sheet::open(
             contents,
             file,
-            &[choices_header],
+            &[crate::sheet::widest_header],
             "a column for each variable",
             log,
         )?;

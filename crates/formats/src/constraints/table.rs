@@ -32,10 +32,11 @@ pub fn read(
     file: Place,
     log: &mut Log,
 ) -> Result<(), Stop> {
-    let sheet = Sheet::open(contents, file, &[find_header], EXPECTED, log)?;
+    let mut sheet = Sheet::open(contents, file, &[find_header], EXPECTED, log)?;
     let is_known = |header: &str| amount_column(header).is_some() || meant(header).is_some();
     let columns = sheet.columns(CONDITIONS, is_known, log);
     let (mut sums, columns) = (sums(&sheet, log)?, columns?);
+    sheet.quantities(sums.iter().flat_map(|sum| sum.columns));
     let decimal_commas = sheet.has_decimal_commas();
     sheet.batches(log, |lines, log| {
         for line in lines {

@@ -45,6 +45,11 @@ impl<'a> Collector<'a> {
         self.about.map(|about| about.model.variables())
     }
 
+    /// The file name of the model that the outcomes are about, if it has one.
+    pub fn model_file(&self) -> Option<&'a str> {
+        self.about?.name.file_name()?.to_str()
+    }
+
     /// Declares a variable, unless all are known beforehand.
     pub fn declare(&mut self, name: &str, values: &[impl AsRef<str>], place: Place, log: &mut Log) {
         if self.about.is_none() {

@@ -27,7 +27,7 @@ pub struct Rows {
 /// The columns of training data that hold no variable.
 #[derive(Default)]
 pub struct Extras {
-    count: Option<usize>,
+    pub count: Option<usize>,
     /// `set` and `chosen`.
     offer: Option<(usize, usize)>,
 }

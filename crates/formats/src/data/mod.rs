@@ -16,8 +16,6 @@ use crate::file::write_stream;
 use crate::log::{Log, Place, Stop};
 use crate::{Document, Error, ErrorKind, Format, Problem, Source, native, write_atomically, xml};
 
-pub(crate) use table::choices_header;
-
 pub(crate) use collector::Collector;
 
 /// What was observed of somebody's preferences.
@@ -81,9 +79,11 @@ pub fn read_dataset_from(source: Source, about: Option<&Document>) -> Result<Dat
 }
 
 fn read(source: Source, about: Option<&Document>, training: bool) -> Result<Dataset, Error> {
+    let issues = source.reading.issues.clone();
+    let about = about.or(issues.as_deref());
     let (dataset, notes) = Log::run(|log| {
         let file = log.open(source.name());
-        let contents = log.check(file, source.load())?;
+        let contents = source.load(file, log)?;
         let mut outcomes = Collector::new(about, file, log);
         let mut rows = extras::Rows {
             paired: true,
@@ -102,7 +102,7 @@ fn read(source: Source, about: Option<&Document>, training: bool) -> Result<Data
             }
             Format::Dat => dat::read(&mut outcomes, &contents.into_text(), file, log)?,
             Format::PrefLib | Format::Dimacs => {
-                let cause = "this format holds no observations";
+                let cause = "this format holds no observations; give ballots to `cpnet vote`, and DIMACS as --constraints";
                 return Err(log.problem(file, ErrorKind::Format.because(cause)));
             }
         }

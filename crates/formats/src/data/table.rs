@@ -33,17 +33,18 @@ pub fn read(
 ) -> Result<Rows, Stop> {
     let (finders, expected): (&[FindHeader], _) = if training {
         (
-            &[pairs_header, choices_header],
+            &[pairs_header, sheet::widest_header],
             ", or a column for each variable",
         )
     } else {
         (&[pairs_header], "")
     };
     let expected = format!("the columns `better` and `worse`{expected}");
-    let sheet = Sheet::open(contents, file, finders, &expected, log)?;
+    let mut sheet = Sheet::open(contents, file, finders, &expected, log)?;
     let paired = pairs_header(&[sheet::folded(&sheet.header)]).is_some();
     let extras = training.then(|| Extras::find(&sheet, outcomes.variables(), paired, log));
     let (extras, mut rows) = (extras.transpose()?.unwrap_or_default(), Rows::default());
+    sheet.quantities([extras.count]);
     let (agent, layouts) = if paired {
         pair_layouts(&sheet, &extras, outcomes, log)?
     } else {
@@ -121,24 +122,6 @@ fn pairs_header(rows: &[Vec<String>]) -> Option<usize> {
     })
 }
 
-/// The first row that is as wide as most rows, which a title above it is not.
-pub fn choices_header(rows: &[Vec<String>]) -> Option<usize> {
-    let width = |row: &Vec<String>| {
-        let merged_title =
-            row.len() > 1 && row.iter().all(|cell| *cell == row[0]) && Some(row) == rows.first();
-        row.iter()
-            .rposition(|cell| !cell.is_empty())
-            .filter(|_| !merged_title)
-    };
-    let widths: Vec<_> = rows.iter().map(width).collect();
-    let usual = *widths
-        .iter()
-        .max_by_key(|&w| (widths.iter().filter(|&other| other == w).count(), w))?;
-    let header = widths.iter().position(|&width| width >= usual)?;
-    // Under the wrong separator, a last row that happens to hold it would pass for the header.
-    (header + 1 < rows.len() || header == 0).then_some(header)
-}
-
 fn pair_layouts(
     sheet: &Sheet,
     extras: &Extras,
@@ -177,8 +160,11 @@ fn choice_layout(
     if has("variable") && has("prefer") {
         return Err(log.problem(
             sheet.place,
-            "this is a table of statements, not of pairs or choices",
+            "this is a table of statements, not of pairs or choices; give it to `cpnet vote` or `cpnet best`",
         ));
+    }
+    if outcomes.variables().is_none() {
+        sheet.refuse_form(log)?;
     }
     if let Some(side) = SIDES.into_iter().find(|side| has(side)) {
         let cause =

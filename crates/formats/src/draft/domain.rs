@@ -1,9 +1,10 @@
 //! Settles one variable's values.
 
 use cpnet_core::limits::MAX_VALUES;
-use cpnet_core::{Error, Value, name_key};
+use cpnet_core::{Error, Value};
 
 use super::names::{Name, group};
+use super::numerals;
 use crate::ErrorKind;
 use crate::Few;
 use crate::log::{Log, Place};
@@ -21,13 +22,16 @@ pub struct Domain<'a> {
 }
 
 impl<'a> Domain<'a> {
-    pub fn settle(
+    /// `lines_of` gives the statements that have a spelling.
+    pub fn settle<'l>(
         variable: Name,
         spellings: &[Name<'a>],
         declarations: &[Declaration],
+        lines_of: impl Fn(usize) -> &'l [u32],
         log: &mut Log,
     ) -> Self {
-        let (names, name_of) = group(spellings, log);
+        let (mut names, mut name_of) = group(spellings, log);
+        numerals::join_equal(&mut names, &mut name_of, lines_of, log);
         let order = order(variable.text, &names, &name_of, declarations, log);
         if order.len() > MAX_VALUES {
             // Names are in order of appearance.
@@ -59,7 +63,7 @@ impl<'a> Domain<'a> {
     }
 }
 
-/// The declared values in their order. Without one such order, values go by name.
+/// The declared values in their order. Without one such order, values go by number or name.
 fn order(
     variable: &str,
     names: &[Name],
@@ -68,7 +72,7 @@ fn order(
     log: &mut Log,
 ) -> Few<usize> {
     let by_name = |mut order: Few<usize>| {
-        order.sort_by_cached_key(|&at| name_key(names[at].text));
+        numerals::sort(&mut order, names);
         order
     };
     let listed =

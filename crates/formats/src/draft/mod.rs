@@ -5,10 +5,13 @@
 //! line costs only a [`Use`].
 
 mod agents;
+mod alike;
 mod assemble;
 mod domain;
-mod idioms;
+mod doubts;
+mod missing;
 mod names;
+mod numerals;
 mod operators;
 mod pcp_net;
 mod profile;
@@ -20,14 +23,17 @@ mod vocabulary;
 use cpnet_core::Fraction;
 
 use self::assemble::Assembly;
+use self::doubts::Spelled;
 use self::statements::Statements;
 use crate::ErrorKind;
-use crate::Model;
 use crate::constraints::Shortlist;
 use crate::log::{Log, Place, Stop};
 use crate::syntax::Word;
+use crate::{Model, Reading};
 
-pub use agents::{AgentNames, Weight};
+pub use agents::AgentNames;
+pub use doubts::{Doubt, Doubts, OtherReading};
+pub use missing::is_missing;
 pub use names::{Name, Spellings, Usage, group};
 pub use pcp_net::in_range;
 pub use slips::{Evidence, suspects};
@@ -43,7 +49,7 @@ pub enum Kind {
 }
 
 /// Whose table a statement belongs to: an agent's in a profile, and a term's in a PCP-net.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Owner(u32);
 
 /// A line on which an owner makes a statement.
@@ -60,6 +66,7 @@ pub struct Draft {
     pub agents: AgentNames,
     pub statements: Statements,
     kind: Kind,
+    keeps_doubts: bool,
     /// The agent that the current file stands for, if it holds one net among several files.
     file_agent: Option<String>,
     file: Place,
@@ -69,6 +76,19 @@ pub struct Draft {
 }
 
 impl Draft {
+    pub fn new(reading: &Reading, log: &mut Log) -> Self {
+        let issues = reading
+            .issues
+            .as_ref()
+            .map(|issues| issues.model.variables());
+        let vocabulary = issues.map(|issues| Vocabulary::of(issues, Place::ISSUES, log));
+        Self {
+            vocabulary: vocabulary.unwrap_or_default(),
+            keeps_doubts: reading.keeps_doubts,
+            ..Self::default()
+        }
+    }
+
     pub fn begin_file(&mut self, file: Place, agent: Option<String>, declares_variables: bool) {
         (self.file, self.file_agent) = (file, agent);
         if declares_variables {
@@ -139,9 +159,32 @@ impl Draft {
         });
     }
 
-    pub fn finish(mut self, shortlist: Option<&Shortlist>, log: &mut Log) -> Result<Model, Stop> {
+    pub fn finish(
+        self,
+        shortlist: Option<&Shortlist>,
+        log: &mut Log,
+    ) -> Result<(Model, Doubts), Stop> {
+        let mut spelled = None;
+        let model = self.model(shortlist, &mut spelled, log);
+        let doubts = Doubts::take(spelled.filter(|_| log.is_clean()), log);
+        Ok((model?, doubts))
+    }
+
+    /// Leaves in `spelled` a profile that may have to be read another way.
+    fn model(
+        mut self,
+        shortlist: Option<&Shortlist>,
+        spelled: &mut Option<Spelled>,
+        log: &mut Log,
+    ) -> Result<Model, Stop> {
         shortlist.inspect(|list| list.offer(&mut self.vocabulary));
-        self.statements.read_phrases(&mut self.vocabulary, log);
+        self.withhold_markers();
+        if !self.statements.phrases.is_empty() {
+            self.statements.read_phrases(&mut self.vocabulary, log);
+            // A phrase may have ranked one.
+            self.withhold_markers();
+        }
+        self.report_markers(log);
         let lesser = self.vocabulary.refer_to(&self.statements.lesser);
         let mut usage = vec![Usage::default(); self.statements.entries.len()];
         for used in &self.uses {
@@ -169,6 +212,15 @@ impl Draft {
             });
         }
         let share = self.kind == Kind::Profile;
+        if share && self.keeps_doubts && (!log.doubts.is_empty() || self.agents.has_look_alikes()) {
+            *spelled = Some(Spelled {
+                statements: self.statements.clone(),
+                meanings: meanings.clone(),
+                lesser: lesser.clone(),
+                uses: self.uses.clone(),
+                agents: self.agents.clone(),
+            });
+        }
         let statements = self.statements.resolve(&meanings, &lesser, share, log)?;
         shortlist.inspect(|list| list.check_numbers(&meanings.variables, &statements.list, log));
         let assembly = Assembly::new(meanings.variables, statements, self.uses);

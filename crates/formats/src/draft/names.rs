@@ -35,6 +35,8 @@ pub struct Usage {
     pub lines: u32,
     agent: u32,
     pub shared: bool,
+    /// Whether a list of alternatives has it.
+    pub listed: bool,
 }
 
 impl Usage {
@@ -43,7 +45,7 @@ impl Usage {
         Self {
             lines: 1,
             agent,
-            shared: false,
+            ..Self::default()
         }
     }
 
@@ -52,6 +54,13 @@ impl Usage {
         lines: 1,
         agent: 0,
         shared: true,
+        listed: false,
+    };
+
+    /// One line of a list of alternatives.
+    pub const LISTED: Self = Self {
+        listed: true,
+        ..Self::OBSERVED
     };
 
     #[inline]
@@ -60,13 +69,14 @@ impl Usage {
             *self = other;
         } else if other.lines > 0 {
             self.lines = self.lines.saturating_add(other.lines);
+            self.listed |= other.listed;
             self.shared |= other.shared || self.agent != other.agent;
         }
     }
 }
 
 /// The distinct spellings of one kind of thing, numbered as they first appear.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Spellings(IndexMap<CompactString, Mention, FxBuildHasher>);
 
 impl Spellings {

@@ -2,17 +2,15 @@
 
 use cpnet_core::{Condition, Error, Fraction, SharedStatements, Statement, Variables};
 
-use super::agents::Named;
+use super::agents::{MOST_TYPED_AGENTS, Named};
 use super::assemble::Assembly;
+use super::doubts::{Doubt, Merge};
 use super::{AgentNames, Owner};
 use crate::ErrorKind;
 use crate::Model;
 use crate::limits::MAX_PROFILE_TABLES;
 use crate::log::{Log, Place, Stop};
 use crate::spelling::slips;
-
-/// Agents' names are searched for slips only in a table that somebody could have typed.
-const MOST_TYPED_AGENTS: usize = 2000;
 
 impl Assembly {
     pub fn profile(
@@ -85,7 +83,8 @@ impl Assembly {
             return;
         }
         for (agent, Named { name, .. }) in named.iter().enumerate() {
-            if uses_of(agent).is_empty() && !is_declared(agent) {
+            let has_answered = name.mention.usage.lines > 0;
+            if uses_of(agent).is_empty() && !is_declared(agent) && !has_answered {
                 let cause = format!(
                     "`{}` states nothing; if it is a silent agent, {REMEDY}",
                     name.text
@@ -106,14 +105,17 @@ impl Assembly {
                     .any(|other| meet(&self.variables, self.statement(one), self.statement(other)))
             });
             if !overlap && !is_declared(rare) {
-                let cause = format!(
+                let text = format!(
                     "the agent `{}` looks like a slip for `{}`",
                     names[rare], names[common]
                 );
-                log.problem(
-                    named[rare].name.mention.place,
-                    ErrorKind::Doubt.because(format!("{cause}; correct it, or {REMEDY}")),
-                );
+                log.doubts.push(Doubt {
+                    place: named[rare].name.mention.place,
+                    text,
+                    remedy: REMEDY,
+                    is_grave: true,
+                    merge: Merge::Agents(rare as u32, common as u32),
+                });
             }
         }
     }

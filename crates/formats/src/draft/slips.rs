@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use cpnet_core::{Value, Var};
 use rustc_hash::FxHashMap;
 
-use super::idioms::{abbreviations, alternatives, cores, is_distinctive, is_shrug};
-use super::names::Name;
+use super::alike::{Likeness, look_alikes};
+use super::doubts::{Doubt, Merge};
+use super::names::{Mention, Name};
 use super::vocabulary::{Literal, Meanings, Subject};
 use crate::ErrorKind;
 use crate::Few;
+use crate::encoding::other_readings;
 use crate::log::Log;
 use crate::spelling::{fold, slips};
 
@@ -23,7 +25,7 @@ pub struct Settled<'a> {
 pub struct Evidence<'a> {
     /// Lists the statements, each as what it is about and what it names.
     pub together: &'a dyn Fn() -> Vec<(Subject, &'a [Literal])>,
-    pub remedy: &'a str,
+    pub remedy: &'static str,
     /// Whether these are statements in people's own words, and not records of outcomes.
     pub typed: bool,
 }
@@ -31,11 +33,24 @@ pub struct Evidence<'a> {
 /// Reports undeclared names that are likely slips for others. Two names that one line sets side
 /// by side are meant to differ.
 pub fn report_slips(settled: &[Settled], meanings: &Meanings, evidence: &Evidence, log: &mut Log) {
+    if !log.encodings.is_empty() {
+        report_encodings(
+            &Vec::from_iter(settled.iter().map(|variable| variable.name)),
+            log,
+        );
+        for values in settled
+            .iter()
+            .filter_map(|variable| variable.undeclared.as_ref())
+        {
+            report_encodings(values, log);
+        }
+    }
     if settled.iter().all(|variable| variable.undeclared.is_none()) {
         return;
     }
     let mut lines_about = vec![Vec::new(); settled.len()];
-    for (subject, literals) in (evidence.together)() {
+    let lines = (evidence.together)();
+    for &(subject, literals) in &lines {
         if let Some(var) = meanings.var(subject) {
             lines_about[var.index()].push(literals);
         }
@@ -51,14 +66,79 @@ pub fn report_slips(settled: &[Settled], meanings: &Meanings, evidence: &Evidenc
     if evidence.typed {
         inquiry.conditions();
     }
-    (0..settled.len()).for_each(|at| inquiry.values(at, evidence.typed));
+    let pairs: Vec<_> = (0..settled.len())
+        .flat_map(|at| inquiry.values(at, evidence.typed))
+        .collect();
+    for pair in apart(pairs, &lines, meanings) {
+        inquiry.report(pair, evidence.typed);
+    }
+}
+
+/// Refuses names that are the same bytes, or the same text, in different encodings.
+pub fn report_encodings(names: &[Name], log: &mut Log) {
+    let mut first = FxHashMap::default();
+    for name in names
+        .iter()
+        .filter(|name| !log.encodings.is_empty() && !name.text.is_ascii())
+        .collect::<Vec<_>>()
+    {
+        let (text, place) = (name.text, name.mention.place);
+        let readings = log
+            .encodings
+            .get(&place.file)
+            .map(|encoding| other_readings(text, encoding));
+        let readings = readings.into_iter().flatten().chain([text.to_owned()]);
+        let owners =
+            readings.map(|reading| *first.entry(reading.to_ascii_lowercase()).or_insert(name));
+        if let Some(other) = owners.filter(|other| other.text != text).last() {
+            let cause = format!(
+                "`{text}` and `{}` ({}) look like one name in two encodings; save the text as UTF-8, or give --encoding",
+                other.text,
+                log.refer(place, other.mention.place)
+            );
+            log.problem(place, ErrorKind::Doubt.because(cause));
+        }
+    }
+}
+
+/// A value that looks like a commoner one.
+struct Alike {
+    var: Var,
+    rare: Value,
+    common: Value,
+    likeness: Likeness,
+}
+
+/// The pairs that no line has both of.
+fn apart(
+    mut pairs: Vec<Alike>,
+    lines: &[(Subject, &[Literal])],
+    meanings: &Meanings,
+) -> Vec<Alike> {
+    let values = pairs
+        .iter()
+        .flat_map(|pair| [(pair.var, pair.rare), (pair.var, pair.common)]);
+    let mut lines_of: FxHashMap<_, Vec<usize>> = values.map(|value| (value, Vec::new())).collect();
+    for (at, (_, literals)) in lines.iter().enumerate().take_while(|_| !pairs.is_empty()) {
+        for value in literals
+            .iter()
+            .filter_map(|&literal| meanings.value(literal))
+        {
+            lines_of.entry(value).and_modify(|own| own.push(at));
+        }
+    }
+    pairs.retain(|pair| {
+        let [rare, common] = [pair.rare, pair.common].map(|value| &lines_of[&(pair.var, value)]);
+        rare.iter().all(|line| common.binary_search(line).is_err())
+    });
+    pairs
 }
 
 /// Variables and values are taken by their positions.
 struct Inquiry<'a> {
     settled: &'a [Settled<'a>],
     meanings: &'a Meanings,
-    remedy: &'a str,
+    remedy: &'static str,
     lines_about: Vec<Vec<&'a [Literal]>>,
     log: &'a mut Log,
 }
@@ -87,14 +167,23 @@ impl<'a> Inquiry<'a> {
         let (mut by_name, mut by_value) = (FxHashMap::default(), FxHashMap::default());
         for &at in stated.iter().rev() {
             by_name.insert(fold(self.settled[at].name.text), at);
-            by_value.extend(self.values_of(at).into_iter().map(|value| (value, at)));
+            for value in self.values_of(at) {
+                // A value that several variables have points to none of them.
+                by_value
+                    .entry(value)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(at));
+            }
         }
         for at in unstated {
             let (name, values) = (self.settled[at].name, self.values_of(at));
             let (folded, distinctive) =
                 (fold(name.text), values.iter().filter(|v| is_distinctive(v)));
-            let alike = (cores(&folded).filter_map(|core| by_name.get(core)))
-                .chain(distinctive.filter_map(|value| by_value.get(value)).take(1));
+            let alike = (cores(&folded).filter_map(|core| by_name.get(core))).chain(
+                distinctive
+                    .filter_map(|value| by_value.get(value)?.as_ref())
+                    .take(1),
+            );
             let meant = alike.copied().find(|&other| {
                 let others = self.values_of(other);
                 values.iter().all(|value| others.contains(value)) && !self.depends(other, at)
@@ -111,44 +200,74 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    fn values(&mut self, at: usize, typed: bool) {
-        let Some(names) = &self.settled[at].undeclared else {
-            return;
+    /// The variable's look-alike values. Records of outcomes are searched only for slips.
+    fn values(&self, at: usize, typed: bool) -> Vec<Alike> {
+        let (var, Some(names)) = (Var::new(at), &self.settled[at].undeclared) else {
+            return Vec::new();
         };
-        let mut alike = slips_among(names);
-        if typed {
-            let values = self.values_of(at);
-            alike.extend(abbreviations(&values));
-            self.phrases(at, names, &values);
+        let has_all =
+            |line: &&[Literal]| self.named_on(line).filter(|it| it.0 == var).count() == names.len();
+        if self.lines_about[at].first().is_some_and(has_all) {
+            return Vec::new();
         }
-        for (rare, common) in rare_first(names, alike, |_| true) {
-            if !self.is_beside(at, rare, |other| other == common) {
-                self.slip(names[rare], names[common], "the value");
-            }
+        let alike = |(rare, common, likeness): (usize, usize, _)| Alike {
+            var,
+            rare: Value::new(rare),
+            common: Value::new(common),
+            likeness,
+        };
+        if !typed {
+            let pairs = suspects(names, |_| true).into_iter();
+            return pairs
+                .map(|(rare, common)| alike((rare, common, Likeness::Close)))
+                .collect();
         }
+        let folded = self.values_of(at);
+        let pairs = look_alikes(&Vec::from_iter(folded.iter().map(Cow::as_ref))).into_iter();
+        let ordered = pairs.map(|(a, b, likeness)| match likeness {
+            Likeness::Marked => (a, b, likeness),
+            _ if standing(names, a) < standing(names, b) => (a, b, likeness),
+            _ => (b, a, likeness),
+        });
+        // A list of alternatives has its values side by side.
+        let apart =
+            ordered.filter(|&(a, b, _)| [a, b].iter().any(|&at| !names[at].mention.usage.listed));
+        apart.map(alike).collect()
     }
 
-    /// Values that say "any", or name several others at once.
-    fn phrases(&mut self, at: usize, names: &[Name], values: &[Cow<str>]) {
-        for (value, text) in values.iter().enumerate() {
-            let parts = alternatives(text);
-            let is_part = |other: usize| parts.clone().any(|part| part == values[other]);
-            let joins = parts.clone().nth(1).is_some()
-                && parts
-                    .clone()
-                    .all(|part| values.iter().any(|other| other == part));
-            let advice = if joins && !self.is_beside(at, value, is_part) {
-                "looks like a choice among other values; write `a = b` in `prefer` or `a or b` in `when`"
-            } else if is_shrug(text) && !self.is_beside(at, value, |other| other != value) {
-                "looks like no value at all; leave it out"
-            } else {
-                continue;
-            };
-            let (Name { text, mention }, remedy) = (names[value], self.remedy);
-            self.log.problem(
-                mention.place,
-                ErrorKind::Doubt.because(format!("`{text}` {advice}, or {remedy}")),
+    fn report(
+        &mut self,
+        Alike {
+            var,
+            rare,
+            common,
+            likeness,
+        }: Alike,
+        typed: bool,
+    ) {
+        let names = self.settled[var.index()]
+            .undeclared
+            .as_deref()
+            .unwrap_or_default();
+        let (Name { text, mention }, meant) = (names[rare.index()], names[common.index()]);
+        if likeness == Likeness::Marked {
+            let cause = format!(
+                "`{text}` looks like `{}` with stray marks; remove them, or {}",
+                meant.text, self.remedy
             );
+            self.log
+                .problem(mention.place, ErrorKind::Doubt.because(cause));
+        } else if typed {
+            self.log.doubts.push(Doubt {
+                place: mention.place,
+                text: self.describe(names[rare.index()], meant, "the value"),
+                remedy: self.remedy,
+                is_grave: likeness == Likeness::Close
+                    && is_rare(names, rare.index(), common.index()),
+                merge: Merge::Values(var, rare, common),
+            });
+        } else {
+            self.slip(names[rare.index()], meant, "the value");
         }
     }
 
@@ -169,19 +288,22 @@ impl<'a> Inquiry<'a> {
         named.any(|(var, _)| var.index() == parent)
     }
 
-    /// Whether a line about the variable sets this value beside one of the others.
-    fn is_beside(&self, at: usize, value: usize, is_other: impl Fn(usize) -> bool) -> bool {
-        self.lines_about[at].iter().any(|line| {
-            let own = || self.named_on(line).filter(|(var, _)| var.index() == at);
-            own().any(|(_, v)| v.index() == value) && own().any(|(_, v)| is_other(v.index()))
-        })
+    fn describe(&self, rare: Name, common: Name, what: &str) -> String {
+        let other = self.log.refer(rare.mention.place, common.mention.place);
+        format!(
+            "{what} `{}` looks like a slip for `{}` ({other})",
+            rare.text, common.text
+        )
     }
 
     fn slip(&mut self, rare: Name, common: Name, what: &str) {
-        let (rare_text, common_text, remedy) = (rare.text, common.text, self.remedy);
-        let other = self.log.refer(rare.mention.place, common.mention.place);
-        self.log.problem(
-            rare.mention.place, ErrorKind::Doubt.because(format!("{what} `{rare_text}` looks like a slip for `{common_text}` ({other}); correct it, or {remedy}")));
+        let cause = format!(
+            "{}; correct it, or {}",
+            self.describe(rare, common, what),
+            self.remedy
+        );
+        self.log
+            .problem(rare.mention.place, ErrorKind::Doubt.because(cause));
     }
 }
 
@@ -190,35 +312,42 @@ pub fn suspects(names: &[Name], undeclared: impl Fn(usize) -> bool) -> Vec<(usiz
     if !(0..names.len()).any(&undeclared) {
         return Vec::new();
     }
-    rare_first(names, slips_among(names), undeclared)
-}
-
-fn slips_among(names: &[Name]) -> Vec<(usize, usize)> {
-    slips(&Vec::from_iter(names.iter().map(|name| name.text)))
-}
-
-/// Those of the pairs in which one name is one agent's or much rarer, with that name first.
-fn rare_first(
-    names: &[Name],
-    pairs: Vec<(usize, usize)>,
-    undeclared: impl Fn(usize) -> bool,
-) -> Vec<(usize, usize)> {
-    let usage = |at: usize| names[at].mention.usage;
-    let standing = |at: usize| {
-        let earlier = std::cmp::Reverse(names[at].mention.place);
-        (!undeclared(at), usage(at).shared, usage(at).lines, earlier)
-    };
-    (pairs.into_iter())
-        .map(|(a, b)| {
-            if standing(a) < standing(b) {
-                (a, b)
-            } else {
-                (b, a)
-            }
-        })
-        .filter(|&(rare, common)| {
-            undeclared(rare)
-                && (!usage(rare).shared || usage(rare).lines <= usage(common).lines / 10)
-        })
+    let rank = |at| (!undeclared(at), standing(names, at));
+    let pairs = slips(&Vec::from_iter(names.iter().map(|name| name.text))).into_iter();
+    (pairs.map(|(a, b)| if rank(a) < rank(b) { (a, b) } else { (b, a) }))
+        .filter(|&(rare, common)| undeclared(rare) && is_rare(names, rare, common))
         .collect()
+}
+
+/// The greater, the less likely a slip. No two names have the same.
+fn standing(names: &[Name], at: usize) -> impl Ord {
+    let Mention { usage, place, .. } = names[at].mention;
+    (
+        usage.listed,
+        usage.shared,
+        usage.lines,
+        std::cmp::Reverse((place, at)),
+    )
+}
+
+fn is_rare(names: &[Name], rare: usize, common: usize) -> bool {
+    let [rare, common] = [rare, common].map(|at| names[at].mention.usage);
+    !rare.shared || rare.lines <= common.lines / 10
+}
+
+/// Whether two variables that have this value are likely to be one. Unrelated ones share numbers
+/// and short words.
+fn is_distinctive(value: &str) -> bool {
+    let mut words = value.split(|c: char| !c.is_alphabetic());
+    words.any(|word| word.chars().count() > 3) && !value.contains(char::is_numeric)
+}
+
+/// The name without a word or two at its start, or without its last: `day` for `only if day`, and
+/// for `day is`.
+fn cores(name: &str) -> impl Iterator<Item = &str> {
+    let ends = name
+        .match_indices(' ')
+        .take(2)
+        .map(|(at, _)| &name[at + 1..]);
+    ends.chain(name.rsplit_once(' ').map(|(start, _)| start))
 }

@@ -48,7 +48,7 @@ pub struct Extras {
 }
 
 /// The statements of all files.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Statements {
     pub(super) entries: Vec<Entry>,
     /// Each statement's conditions and then its ranking, one statement after another.
@@ -64,6 +64,7 @@ pub struct Statements {
     pub(super) lesser: Spellings,
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub subject: Subject,
     pub place: Place,
@@ -79,6 +80,7 @@ impl Entry {
 }
 
 /// Text that may be a name or may hold operators, which only all files together can tell.
+#[derive(Clone)]
 pub(super) struct Phrase {
     pub at: usize,
     pub subject: Subject,

@@ -1,6 +1,8 @@
 //! The variables and values that files name, settled once every line has been seen, so that the
 //! order of the lines does not matter.
 
+use std::cell::LazyCell;
+
 use compact_str::CompactString;
 use cpnet_core::limits::{MAX_VALUES, MAX_VARIABLES};
 use cpnet_core::{Error, Value, Var, Variable, Variables};
@@ -37,6 +39,8 @@ pub struct Vocabulary {
     closed: Vec<u32>,
     /// The first of the subjects that are only referred to, if there can be any.
     referred: Option<usize>,
+    /// The literals that are no values.
+    pub(super) withheld: FxHashSet<Literal>,
 }
 
 /// Looks a literal up without copying its text.
@@ -51,6 +55,7 @@ impl Equivalent<(Subject, CompactString)> for Key<'_> {
 }
 
 /// What each spelling stands for. One that was reported as a problem may stand for nothing.
+#[derive(Clone)]
 pub struct Meanings {
     pub variables: Variables,
     vars: Vec<Option<Var>>,
@@ -58,6 +63,11 @@ pub struct Meanings {
 }
 
 impl Meanings {
+    /// Makes each spelling of a value stand for what this gives.
+    pub fn replace(&mut self, meant: impl Fn((Var, Value)) -> (Var, Value)) {
+        (self.values.iter_mut().flatten()).for_each(|value| *value = meant(*value));
+    }
+
     pub fn var(&self, subject: Subject) -> Option<Var> {
         self.vars[subject.0 as usize]
     }
@@ -115,9 +125,20 @@ impl Vocabulary {
     }
 
     pub fn literals(&self) -> impl Iterator<Item = (Subject, &str)> {
-        self.literals
-            .keys()
-            .map(|(subject, text)| (*subject, text.as_str()))
+        let all = self.literals.keys().zip(0..);
+        (all.filter(|(_, at)| !self.withheld.contains(&Literal(*at))))
+            .map(|((subject, text), _)| (*subject, text.as_str()))
+    }
+
+    /// The literals whose values pass the test.
+    pub fn spelled(&self, test: impl Fn(&str) -> bool) -> impl Iterator<Item = Literal> {
+        let all = self.literals.keys().zip(0..);
+        all.filter(move |(key, _)| test(&key.1))
+            .map(|(_, at)| Literal(at))
+    }
+
+    pub fn mention(&self, literal: Literal) -> Mention {
+        self.literals[literal.0 as usize]
     }
 
     pub fn literal_text(&self, literal: Literal) -> (Subject, &str) {
@@ -173,7 +194,7 @@ impl Vocabulary {
         let mut new = Few::new();
         for (text, place) in values {
             let literal = self.literal(subject, text, place);
-            self.count(literal, Usage::OBSERVED);
+            self.count(literal, Usage::LISTED);
             if new.len() <= MAX_VALUES
                 && known.insert(fold(text).into_owned())
                 && !declared.iter().any(|other| is_slip(other, text))
@@ -244,6 +265,7 @@ impl Vocabulary {
         self.closed.sort_unstable();
         let (names, name_of) = group(&self.subjects.all(), log);
         let parts = self.parts(&name_of, names.len());
+        let lines = LazyCell::new(|| self.lines_of_literals(evidence));
 
         let (mut settled, mut variables) = (Vec::new(), Vec::with_capacity(names.len()));
         let (mut var_of, mut values) = (vec![None; names.len()], vec![None; self.literals.len()]);
@@ -270,7 +292,7 @@ impl Vocabulary {
                 }
                 continue;
             }
-            let domain = self.domain(name, part, log);
+            let domain = self.domain(name, part, |literal| &lines[literal as usize], log);
             if domain.values.is_empty() {
                 continue;
             }
@@ -299,7 +321,9 @@ impl Vocabulary {
         let mut parts = vec![Part::default(); names];
         let name = |key: &(Subject, _)| name_of[key.0.0 as usize] as usize;
         for (key, at) in self.literals.keys().zip(0..) {
-            parts[name(key)].literals.push(at);
+            if !self.withheld.contains(&Literal(at)) {
+                parts[name(key)].literals.push(at);
+            }
         }
         for (literals, at) in self.declarations.keys().zip(0..) {
             let first = &self.literals.keys()[literals[0].0 as usize];
@@ -308,7 +332,22 @@ impl Vocabulary {
         parts
     }
 
-    fn domain(&self, name: Name, part: &Part, log: &mut Log) -> Domain<'_> {
+    /// The statements that have each literal.
+    fn lines_of_literals(&self, evidence: &Evidence) -> Vec<Vec<u32>> {
+        let mut lines = vec![Vec::new(); self.literals.len()];
+        for ((_, literals), line) in (evidence.together)().into_iter().zip(0..) {
+            (literals.iter()).for_each(|literal| lines[literal.0 as usize].push(line));
+        }
+        lines
+    }
+
+    fn domain<'l>(
+        &self,
+        name: Name,
+        part: &Part,
+        lines: impl Fn(u32) -> &'l [u32],
+        log: &mut Log,
+    ) -> Domain<'_> {
         let spelling = |&at: &u32| {
             let ((_, text), &mention) = self.literals.get_index(at as usize)?;
             Some(Name { text, mention })
@@ -323,7 +362,13 @@ impl Vocabulary {
         };
         let spellings: Few<_> = part.literals.iter().filter_map(spelling).collect();
         let declarations: Few<_> = part.declarations.iter().map(declaration).collect();
-        Domain::settle(name, &spellings, &declarations, log)
+        Domain::settle(
+            name,
+            &spellings,
+            &declarations,
+            |at| lines(part.literals[at]),
+            log,
+        )
     }
 }
 

@@ -1,5 +1,6 @@
 //! The native schema, in RON and in JSON.
 
+mod json;
 mod read;
 pub mod schema;
 mod write;

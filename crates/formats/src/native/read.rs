@@ -14,12 +14,16 @@ use crate::syntax::{self, THE_REST};
 use crate::{ErrorKind, Format};
 
 pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -> Result<(), Stop> {
-    let (format, text) = (contents.format, contents.into_text());
+    let (format, text) = text_of(contents);
     let (contents, places) = (parse(&text, format, file, log)?, Places::new(file, &text));
     let (kind, fields) = match &*contents.kind.0 {
         "cp-net" => (Kind::CpNet, &["tables"][..]),
         "pcp-net" => (Kind::PcpNet, &["tables", "sums"][..]),
         "profile" => (Kind::Profile, &["agents"][..]),
+        "pairs" => {
+            let cause = "it holds pairs, not a model; give it to `cpnet learn`, or to `cpnet dominates --queries`";
+            return Err(log.problem(places.of(&contents.kind), ErrorKind::Format.because(cause)));
+        }
         other => {
             let cause =
                 format!("expected the kind `cp-net`, `pcp-net` or `profile`, but found `{other}`");
@@ -82,7 +86,7 @@ pub fn read_pairs(
     file: Place,
     log: &mut Log,
 ) -> Result<(), Stop> {
-    let (format, text) = (contents.format, contents.into_text());
+    let (format, text) = text_of(contents);
     let (contents, places) = (parse(&text, format, file, log)?, Places::new(file, &text));
     let place = places.of(&contents.kind);
     if contents.kind.0 != "pairs" {
@@ -114,6 +118,16 @@ pub fn read_pairs(
         pairs.end_outcome(places.last.get());
     }
     Ok(())
+}
+
+fn text_of(contents: Contents) -> (Format, String) {
+    match contents.format {
+        Format::Json => (
+            Format::Json,
+            super::json::with_exact_numbers(contents.into_text()),
+        ),
+        format => (format, contents.into_text()),
+    }
 }
 
 fn parse<'a>(text: &'a str, format: Format, file: Place, log: &mut Log) -> Result<File<'a>, Stop> {

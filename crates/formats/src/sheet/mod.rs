@@ -8,7 +8,7 @@ mod workbook;
 use crate::log::{Log, Place, Stop, column_letters};
 use crate::source::Contents;
 use crate::spelling::{fold, is_slip};
-use crate::{ErrorKind, Format, syntax};
+use crate::{ErrorKind, Format, Reading, syntax};
 
 pub use rows::Line;
 use rows::Rows;
@@ -17,12 +17,19 @@ pub use text::writer;
 /// The header is among this many first rows, not counting blank ones.
 const SAMPLE_ROWS: usize = 40;
 
+#[cfg(feature = "xlsx")]
+const BATCH_ROWS: usize = 1024;
+
 /// Picks the header among the first rows of a table, whose cells are folded.
 pub type FindHeader = fn(&[Vec<String>]) -> Option<usize>;
 
 pub struct Sheet {
-    /// The columns' names. An unnamed column has an empty one.
+    /// The columns' names. An unnamed or ignored column has an empty one.
     pub header: Vec<String>,
+    /// The header as the file has it.
+    written: Vec<String>,
+    /// The columns that hold numbers to calculate with.
+    quantities: Vec<usize>,
     /// The place of the header.
     pub place: Place,
     body: Body,
@@ -32,7 +39,7 @@ enum Body {
     Text(text::Text),
     /// A whole worksheet, with the rows above its header.
     #[cfg(feature = "xlsx")]
-    Worksheet(Rows),
+    Worksheet(workbook::Grid),
 }
 
 impl Sheet {
@@ -45,17 +52,70 @@ impl Sheet {
         expected: &str,
         log: &mut Log,
     ) -> Result<Self, Stop> {
+        let reading = &contents.reading.clone();
         let found = match contents.format {
             #[cfg(feature = "xlsx")]
-            Format::Xlsx => workbook::open(&contents.bytes, file, finders, log)?,
+            Format::Xlsx => workbook::open(&contents.bytes, reading, file, finders, log)?,
             #[cfg(not(feature = "xlsx"))]
             Format::Xlsx => {
                 let cause = "workbooks need cpnet-formats' feature `xlsx`";
                 return Err(log.problem(file, ErrorKind::Format.because(cause)));
             }
-            _ => text::open(contents.into_text(), file, finders, log)?,
+            _ => text::open(contents.into_text(), reading, file, finders, log)?,
         };
         found.ok_or_else(|| log.problem(file, format!("found no header; expected {expected}")))
+    }
+
+    fn new(
+        written: Vec<String>,
+        place: Place,
+        body: Body,
+        reading: &Reading,
+        log: &mut Log,
+    ) -> Self {
+        let name = |header: &String| {
+            reading.name_of(header).unwrap_or_else(|| {
+                log.note(place, format!("the column `{header}` is ignored"));
+                String::new()
+            })
+        };
+        Self {
+            header: written.iter().map(name).collect(),
+            written,
+            quantities: Vec::new(),
+            place,
+            body,
+        }
+    }
+
+    /// Refuses a table with a row for each person's rankings, where outcomes are expected.
+    pub fn refuse_form(&self, log: &mut Log) -> Result<(), Stop> {
+        let is_ranked = |rows: Rows| {
+            let mut below = rows
+                .lines(self.place)
+                .filter(|line| line.place.line > self.place.line);
+            below.any(|line| line.iter().any(crate::form::is_ranking))
+        };
+        let first = match &self.body {
+            Body::Text(text) => text.first_batch(),
+            #[cfg(feature = "xlsx")]
+            Body::Worksheet(grid) => grid.batches(&[], BATCH_ROWS).next(),
+        };
+        if self
+            .header
+            .iter()
+            .any(|header| crate::form::is_of_a_form(header))
+            || first.is_some_and(is_ranked)
+        {
+            let cause = "this holds people's rankings, not chosen outcomes; give it to `cpnet vote`, or if these are names of values, put them in double quotes";
+            return Err(log.problem(self.place, ErrorKind::Format.because(cause)));
+        }
+        Ok(())
+    }
+
+    /// Makes a workbook give the stored numbers of these columns, whatever it shows.
+    pub fn quantities(&mut self, columns: impl IntoIterator<Item = Option<usize>>) {
+        self.quantities.extend(columns.into_iter().flatten());
     }
 
     /// Whether the table comes from a place where numbers have decimal commas.
@@ -108,7 +168,7 @@ impl Sheet {
         mut read: impl FnMut(&[Line], &mut Log),
     ) -> Result<(), Stop> {
         let mut unnamed: Vec<usize> = (0..self.header.len())
-            .filter(|&at| self.header[at].is_empty())
+            .filter(|&at| self.written[at].is_empty())
             .collect();
         let mut visit = |rows: &Rows| {
             let mut lines = Vec::with_capacity(rows.len());
@@ -122,15 +182,29 @@ impl Sheet {
         match &self.body {
             Body::Text(text) => text.batches(|rows| visit(&rows)),
             #[cfg(feature = "xlsx")]
-            Body::Worksheet(rows) => visit(rows),
+            Body::Worksheet(grid) => {
+                (grid.batches(&self.quantities, BATCH_ROWS)).try_for_each(|rows| visit(&rows))
+            }
         }
+    }
+
+    /// Whether the line is the header again, as where two files were joined.
+    #[inline]
+    fn is_repeated_on(&self, line: &Line) -> bool {
+        let is_named = |(column, name): (usize, &String)| {
+            let cell = line.cell(Some(column));
+            // A byte-order mark hides the quotes of the first cell.
+            cell.eq_ignore_ascii_case(name)
+                || cell.starts_with('"') && cell.trim_matches('"') == name
+        };
+        self.written.iter().enumerate().all(is_named)
     }
 
     /// Whether the line is to be read. `unnamed` are the columns that are yet to be noted.
     #[inline]
     fn admits(&self, line: &Line, unnamed: &mut Vec<usize>, log: &mut Log) -> bool {
         let filled = |column: &usize| !line.cell(Some(*column)).is_empty();
-        if line.iter().all(str::is_empty) || line.iter().eq(&self.header) {
+        if line.iter().all(str::is_empty) || self.is_repeated_on(line) {
             return false;
         }
         for column in unnamed.extract_if(.., |column| filled(column)) {
@@ -145,6 +219,24 @@ impl Sheet {
             .map(|column| log.problem(line.place.in_column(Some(column)), BEYOND))
             .is_none()
     }
+}
+
+/// The first row that is as wide as most rows, which a title above it is not.
+pub fn widest_header(rows: &[Vec<String>]) -> Option<usize> {
+    let width = |row: &Vec<String>| {
+        let merged_title =
+            row.len() > 1 && row.iter().all(|cell| *cell == row[0]) && Some(row) == rows.first();
+        row.iter()
+            .rposition(|cell| !cell.is_empty())
+            .filter(|_| !merged_title)
+    };
+    let widths: Vec<_> = rows.iter().map(width).collect();
+    let usual = *widths
+        .iter()
+        .max_by_key(|&w| (widths.iter().filter(|&other| other == w).count(), w))?;
+    let header = widths.iter().position(|&width| width >= usual)?;
+    // Under the wrong separator, a last row that happens to hold it would pass for the header.
+    (header + 1 < rows.len() || header == 0).then_some(header)
 }
 
 /// Whether a folded header is what people call a column of agents.
@@ -174,7 +266,13 @@ fn column_names<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<String> {
         .collect()
 }
 
-/// Names as [`FindHeader`] sees them.
+/// A row as [`FindHeader`] sees it. An ignored column keeps its place.
+fn sampled(names: &[String], reading: &Reading) -> Vec<String> {
+    let name = |header: &String| reading.name_of(header).unwrap_or_else(|| "-".to_owned());
+    folded(&Vec::from_iter(names.iter().map(name)))
+}
+
+/// The names, folded.
 pub fn folded(names: &[String]) -> Vec<String> {
     names.iter().map(|name| fold(name).into_owned()).collect()
 }

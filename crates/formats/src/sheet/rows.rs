@@ -89,6 +89,6 @@ impl<'a> Line<'a> {
 fn trim(cell: &str) -> &str {
     match cell.as_bytes() {
         [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
-        _ => cell.trim_matches(|c: char| c.is_whitespace() || c.is_control()),
+        _ => cell.trim_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}'),
     }
 }

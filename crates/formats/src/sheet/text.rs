@@ -1,14 +1,15 @@
 //! Tables in text.
 
+use std::cmp::Reverse;
 use std::io::Write;
 use std::sync::mpsc;
 use std::thread;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Body, FindHeader, Rows, SAMPLE_ROWS, Sheet, column_names, folded};
-use crate::Format;
+use super::{Body, FindHeader, Rows, SAMPLE_ROWS, Sheet, column_names, sampled};
 use crate::log::{Log, Place, Stop, line_ends};
+use crate::{Format, Reading};
 
 /// The bytes of text in one batch of rows.
 const BATCH: usize = 1 << 16;
@@ -27,10 +28,11 @@ pub fn writer(out: &mut dyn Write, format: Format) -> csv::Writer<&mut dyn Write
         .from_writer(out)
 }
 
-/// Opens the table under the separator that gives it a header. Commas come last, because cells
-/// are full of them, which also misleads a sniffer that counts separators.
+/// Opens the table under the separator that gives it a header, and the most rows of that width.
+/// Cells are full of commas and semicolons, which misleads a sniffer that only counts them.
 pub fn open(
     text: String,
+    reading: &Reading,
     file: Place,
     finders: &[FindHeader],
     log: &mut Log,
@@ -48,19 +50,22 @@ pub fn open(
         {
             let names = column_names(cells.iter());
             if names.iter().any(|name| !name.is_empty()) {
-                sample.push(folded(&names));
+                sample.push(sampled(&names, reading));
                 found.push((line, records.offset(), names, separator));
             }
         }
-        Some(found.swap_remove(find(&sample)?))
+        let at = find(&sample)?;
+        let width = sample[at].len();
+        let alike = sample[at..].iter().filter(|row| row.len() == width).count();
+        Some(((width == 1, Reverse(alike)), found.swap_remove(at)))
     };
     let best = finders.iter().find_map(|find| {
         let found = b"\t;,"
             .iter()
             .filter_map(|&separator| header_with(find, separator));
-        found.min_by_key(|(_, _, names, _)| names.len() == 1)
+        found.min_by_key(|found| found.0)
     });
-    let Some((line, start, header, separator)) = best else {
+    let Some((_, (line, start, header, separator))) = best else {
         return Ok(None);
     };
     let mut text = Text {
@@ -72,14 +77,15 @@ pub fn open(
         let line = 1 + line_ends(&text.text.as_bytes()[..offset]).count();
         log.problem(file.on(line as u32), cause)
     })?;
-    Ok(Some(Sheet {
-        header,
-        place: file.on(line),
-        body: Body::Text(text),
-    }))
+    let body = Body::Text(text);
+    Ok(Some(Sheet::new(header, file.on(line), body, reading, log)))
 }
 
 impl Text {
+    pub fn first_batch(&self) -> Option<Rows> {
+        Records::new(&self.text, self.start, self.separator).batch()
+    }
+
     /// Gives the rows to `visit`, some at a time. Where there are threads, a second one splits
     /// the next ones meanwhile.
     pub fn batches(&self, mut visit: impl FnMut(Rows) -> Result<(), Stop>) -> Result<(), Stop> {

@@ -19,7 +19,7 @@ const COLUMNS: [&str; 8] = [
 ];
 
 /// What a row of totals under a table is called. It would pass for a silent agent.
-fn is_totals_label(name: &str) -> bool {
+pub fn is_totals_label(name: &str) -> bool {
     let folded = crate::spelling::fold(name);
     [
         "total",

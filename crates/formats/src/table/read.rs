@@ -1,17 +1,22 @@
 use super::memo::Memo;
 use super::{COLUMNS, is_totals_label};
 use crate::ErrorKind;
-use crate::draft::{Draft, Extras, Kind, Owner, Role, StatementId, Weight, in_range};
+use crate::draft::{Draft, Extras, Kind, Owner, Role, StatementId, in_range};
 use crate::log::{Log, Place, Stop};
-use crate::sheet::{Line, Sheet};
+use crate::sheet::{self, Line, Sheet};
 use crate::source::Contents;
 use crate::spelling::is_slip;
-use crate::syntax;
+use crate::{form, syntax};
 
-const EXPECTED: &str = "the columns `variable`, `when` and `prefer`";
+const EXPECTED: &str = "the columns `variable`, `when` and `prefer`, or a row for each person";
 
 pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -> Result<(), Stop> {
-    let sheet = Sheet::open(contents, file, &[find_header], EXPECTED, log)?;
+    let reading = contents.reading.clone();
+    let finders = [find_header, form::signed_header, form::any_header];
+    let mut sheet = Sheet::open(contents, file, &finders, EXPECTED, log)?;
+    if find_header(&[sheet::folded(&sheet.header)]).is_none() {
+        return form::read(draft, sheet, &reading, log);
+    }
     let [
         agent,
         weight,
@@ -22,6 +27,7 @@ pub fn read(draft: &mut Draft, contents: Contents, file: Place, log: &mut Log) -
         outweighs,
         values,
     ] = sheet.columns(COLUMNS, |_| false, log)?;
+    sheet.quantities([weight, probability]);
     let kind = match (agent, weight, probability) {
         (Some(_), _, Some(_)) => Err("a table has an `agent` or a `probability` column, not both"),
         (None, Some(_), _) => Err("a `weight` column needs an `agent` column"),
@@ -94,7 +100,6 @@ struct Reader {
     variable: String,
     conditional: bool,
     agents: Memo<Owner, 16>,
-    first_weight: Option<(bool, u32)>,
     statements: Memo<Option<StatementId>, 32>,
 }
 
@@ -232,31 +237,13 @@ impl Reader {
             draft.agents.declare(owner);
         }
         // A bad weight does not hide what else is wrong with the line.
-        if let Some(weight) = self.weight(draft, weight, place, log) {
+        if let Some(weight) = draft
+            .agents
+            .typed_weight(weight, self.decimal_commas, place, log)
+        {
             draft.agents.weigh(owner, weight, place, log);
         }
         Ok(())
-    }
-
-    fn weight(
-        &mut self,
-        draft: &mut Draft,
-        text: &str,
-        place: Place,
-        log: &mut Log,
-    ) -> Option<Weight> {
-        let number = log
-            .check(place, syntax::weight(text, self.decimal_commas))
-            .ok()?;
-        let (percent, line) = *self
-            .first_weight
-            .get_or_insert((text.ends_with('%'), place.line));
-        if percent != text.ends_with('%') {
-            let cause =
-                format!("of this weight and the one on line {line}, only one is a percentage");
-            log.problem(place, ErrorKind::Doubt.because(cause));
-        }
-        draft.agents.weight(number, place, log)
     }
 
     /// Parses a line's declaration and its statement, if it makes one.

@@ -29,6 +29,13 @@ pub fn read_query(
             format!("the query is of type `{}`, not DOMINANCE", text_of(kind)),
         ));
     }
+    for named in children(root, "PREFERENCE-SPECIFICATION-FILENAME") {
+        let (meant, own) = (text_of(named), pair.model_file().filter(|own| *own != "-"));
+        if let Some(own) = own.filter(|own| !meant.is_empty() && stem(own) != stem(&meant)) {
+            let text = format!("the query is about `{meant}`, but is put to `{own}`");
+            source.log.note(source.place(named), text);
+        }
+    }
     for label in ["BETTER", "WORSE"] {
         let labelled = |outcome: &Node| {
             children(*outcome, "LABEL").any(|l| text_of(l).eq_ignore_ascii_case(label))
@@ -49,4 +56,12 @@ pub fn read_query(
         pair.end_outcome(source.place(outcome));
     }
     Ok(())
+}
+
+/// A file's name without its folders, on any system, and without its extension.
+fn stem(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    name.rsplit_once('.')
+        .map_or(name, |parts| parts.0)
+        .to_lowercase()
 }

@@ -27,6 +27,10 @@ pub fn read(draft: &mut Draft, text: &str, file: Place, log: &mut Log) -> Result
             let network = reader.source.one(root, "NETWORK")?;
             reader.network(network)
         }
+        "PREFERENCE-QUERY" => {
+            let cause = "it holds a query, not a model; give it to `cpnet dominates NET --queries`";
+            Err(reader.source.problem(root, cause.to_owned()))
+        }
         other => Err(reader.source.problem(
             root,
             format!("expected a PREFERENCE-SPECIFICATION or a NETWORK, but found {other}"),

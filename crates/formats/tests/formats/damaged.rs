@@ -6,7 +6,14 @@ use proptest::sample::{Index, select};
 
 use crate::{File, testdata};
 
-const SAMPLES: [&str; 23] = [
+const SAMPLES: [&str; 30] = [
+    "forms/grid.csv",
+    "forms/holiday.csv",
+    "forms/menu.csv",
+    "workbooks/formats.csv",
+    "workbooks/formats.ods",
+    "workbooks/formats.xls",
+    "workbooks/formats.xlsx",
     "v2/cp-net.csv",
     "v2/cp-net.ron",
     "v2/cp-net.xml",

@@ -4,6 +4,8 @@ mod ballots;
 mod constraints;
 mod damaged;
 mod data;
+mod forms;
+mod meant;
 mod phrases;
 mod pictures;
 mod problems;
@@ -12,6 +14,7 @@ mod round_trips;
 mod saved_forms;
 mod sources;
 mod statements;
+mod workbooks;
 
 use std::path::{Path, PathBuf};
 

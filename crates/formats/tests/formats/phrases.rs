@@ -60,14 +60,13 @@ fn a_phrase_is_no_value() {
             "C6: the value `Tue.` looks like a slip for `tuesday`",
         ),
         (
-            "cho,night,,tuesday / thursday",
-            "D6: `tuesday / thursday` looks like a choice",
+            "cho,night,,thursday please",
+            "D6: the value `thursday please` looks like a slip for `thursday`",
         ),
         (
-            "cho,night,,Don’t mind",
-            "D6: `Don’t mind` looks like no value",
+            "cho,night,,**thursday**",
+            "D6: `**thursday**` looks like `thursday` with stray marks",
         ),
-        ("cho,night,,n/a", "D6: `n/a` looks like no value"),
         (
             "cho,place,night=any,pub > park",
             "C6: `any` looks like no value",
@@ -84,7 +83,8 @@ fn names_that_are_set_side_by_side_or_declared_stand() {
         "cho,sign,,+ > -",
         "cho,pay,,cash or card > cash > card",
         "cho,room,,room 1\nana,room,,room 10",
-        "cho,dish,,pizza\nana,dish,,pizza bianca",
+        "cho,dish,,pizza > pizza bianca\nana,dish,,pizza bianca",
+        "cho,floor,,-1\nana,floor,,1\nben,floor,,1.5",
         "cho,code,,java\nana,code,,javascript\n,code,,,\"java, javascript, any\"",
     ] {
         assert_eq!(with(lines).unwrap().notes, [], "{lines}");

@@ -194,7 +194,7 @@ fn a_huge_cell_is_refused_in_a_short_message() {
         "2: `v` has more than 256 parents",
     );
     let found = problems(profile(&format!("a,{},v,,x > y\n", "9".repeat(100_000))));
-    assert!(found[0].len() < 1000 && found[0].ends_with("with at most 400 digits"));
+    assert!(found[0].len() < 1000 && found[0].ends_with("an exponent within 400"));
 }
 
 #[test]

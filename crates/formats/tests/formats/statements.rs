@@ -49,7 +49,7 @@ fn each_form_equals_its_rows() {
             "v,,\"\"\"x, 1\"\" > z\" | v,,y > z",
         ),
         ("v,,lowest | v,,9 km > 10 km", "v,,9 km > 10 km"),
-        ("v,,Highest,,\"10,2.5,9\"", "v,,10 > 9 > 2.5"),
+        ("v,,Highest,,\"10,2.5,9\"", "v,,10 > 9 > 2.5,,\"10,2.5,9\""),
     ] {
         let whole = |lines| model(&format!("p,,a > b > c | {lines}"));
         assert_eq!(whole(form), whole(rows), "{form}");
@@ -84,8 +84,12 @@ fn a_declared_or_quoted_name_is_a_name() {
             "{lines}"
         );
     }
-    let notes = net("v,,tea or cofee > milk | v,,tea > milk").unwrap().notes;
-    assert!(notes[0].cause.contains("`cofee` is named nowhere else"));
+    let doubt = net("v,,tea or cofee > milk | v,,tea > milk").unwrap_err();
+    assert!(
+        doubt.notes()[0]
+            .cause
+            .contains("`cofee` is named nowhere else")
+    );
 }
 
 #[test]
