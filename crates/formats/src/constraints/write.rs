@@ -6,6 +6,7 @@ use std::path::Path;
 use cpnet_constraints::{Constraints, Rule, Sum, Tuples};
 use cpnet_core::{Condition, Fraction, Value, Var, Variables};
 
+use super::Names;
 use super::native::KIND;
 use super::table::{AMOUNTS, CONDITIONS, header};
 use crate::file::write_stream;
@@ -52,13 +53,19 @@ fn table(out: &mut dyn Write, format: Format, constraints: &Constraints) -> io::
     if variables != constraints.all_variables() || names.len() < sums.len() {
         return Err(lossy());
     }
+    let known = Names::new(constraints);
     let cell = |tests: &[Condition], is_turned: bool| {
+        let written = tests
+            .iter()
+            .map(|test| match test.is_negated() == is_turned {
+                true => Condition::any(test.var(), test.named()),
+                false => Condition::none(test.var(), test.named()),
+            });
+        // A reader would take conditions that exclude each other for a slip.
+        let tests = Vec::from_iter(written);
+        known.check_together(&tests).map_err(|_| lossy())?;
         let words = tests.iter().map(|test| {
-            let sign = if test.is_negated() == is_turned {
-                "="
-            } else {
-                "!="
-            };
+            let sign = if test.is_negated() { "!=" } else { "=" };
             let values = test
                 .named()
                 .iter()
