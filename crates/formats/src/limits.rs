@@ -18,6 +18,9 @@ pub const MAX_WORKSHEET_CELLS: usize = 1 << 25;
 /// it is used.
 pub const MAX_CONSTRAINT_CELLS: usize = 1 << 23;
 
+/// The most columns in a worksheet, which is what spreadsheets allow.
+pub const MAX_WORKSHEET_COLUMNS: usize = 1 << 14;
+
 /// The most problems that are listed before reading stops, and the most notes.
 pub const MAX_PROBLEMS: usize = 100;
 

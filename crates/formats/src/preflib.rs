@@ -89,7 +89,7 @@ impl Election {
         let Some((key, value)) = line.split_once(':') else {
             return Ok(());
         };
-        let (key, value) = (key.trim().to_ascii_uppercase(), clean(value));
+        let (key, value) = (clean(key).to_ascii_uppercase(), clean(value));
         let counted = || {
             let count = (!value.is_empty()).then(|| whole(&value)).transpose()?;
             Ok::<_, Cause>(count.map(|count| (count, place)))

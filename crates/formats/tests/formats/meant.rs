@@ -146,3 +146,15 @@ fn writing_follows_a_dangling_link_and_spares_a_read_only_file() {
     std::fs::set_permissions(&target, PermissionsExt::from_mode(0o444)).unwrap();
     refused(write(&link, &net), ": cannot write it: it is read-only");
 }
+
+#[test]
+fn a_ballot_file_keeps_its_names_whatever_its_spaces() {
+    let path = testdata("voting/mascot.toi");
+    let spaced = std::fs::read_to_string(&path)
+        .unwrap()
+        .replace("E N", "E\u{a0}N");
+    assert_eq!(
+        read(File::new("t.toi", spaced)).unwrap().model,
+        read(path).unwrap().model
+    );
+}

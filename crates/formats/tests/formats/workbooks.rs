@@ -48,3 +48,12 @@ fn a_weight_that_is_shown_as_a_percentage_is_one() {
     let file = File::new("t.xlsm", workbook.save_to_buffer().unwrap());
     refused(read(file), "D3: of this weight and the one on line 2");
 }
+
+#[test]
+fn a_short_list_of_merged_cells_is_refused() {
+    let mut bytes = std::fs::read(testdata("workbooks/formats.xls")).unwrap();
+    let record = bytes.windows(6).position(|it| it == b"\xe5\0\x0a\0\x01\0");
+    bytes[record.unwrap() + 4] = 9;
+    let cause = ": it cannot be read as a workbook: a list of merged cells";
+    refused(read(File::new("t.xls", bytes)), cause);
+}

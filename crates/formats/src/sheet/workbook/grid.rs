@@ -9,7 +9,7 @@ use super::cell::Cell;
 use crate::ErrorKind;
 use crate::error::Cause;
 use crate::file::too_large;
-use crate::limits::{MAX_FILE_BYTES, MAX_WORKSHEET_CELLS};
+use crate::limits::{MAX_FILE_BYTES, MAX_WORKSHEET_CELLS, MAX_WORKSHEET_COLUMNS};
 use crate::sheet::Rows;
 
 type Position = (u32, u32);
@@ -81,6 +81,11 @@ impl Grid {
         self.sort();
         self.hidden.sort_by_key(|rows| *rows.start());
         check_size(self.rows().map(|row| width(row) as u64).sum())?;
+        if self.width_from(0) > MAX_WORKSHEET_COLUMNS {
+            return Err(ErrorKind::Limit.because(format!(
+                "a worksheet has more than {MAX_WORKSHEET_COLUMNS} columns, which is the limit"
+            )));
+        }
         Ok(self)
     }
 

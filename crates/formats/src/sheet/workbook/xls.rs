@@ -19,6 +19,7 @@ const BOUND_SHEET: u16 = 0x85;
 const MUL_RK: u16 = 0xbd;
 const R_STRING: u16 = 0xd6;
 const XF: u16 = 0xe0;
+const MERGE_CELLS: u16 = 0xe5;
 const LABEL_SST: u16 = 0xfd;
 const NUMBER: u16 = 0x203;
 const LABEL: u16 = 0x204;
@@ -56,6 +57,7 @@ pub fn read(bytes: &[u8], visit: Visit) -> Result<(), Cause> {
                 let own = stream.get(start..).filter(|_| starts.insert(start));
                 let layout =
                     layout(own.ok_or_else(|| damaged("a worksheet has no cells of its own"))?);
+                let layout = layout?;
                 size += layout.size;
                 check_size(size)?;
                 layouts.push(layout);
@@ -100,7 +102,7 @@ pub fn read(bytes: &[u8], visit: Visit) -> Result<(), Cause> {
     Ok(())
 }
 
-fn layout(stream: &[u8]) -> Layout {
+fn layout(stream: &[u8]) -> Result<Layout, Cause> {
     let (mut layout, mut height, mut width) = (Layout::default(), 0, 0);
     for (kind, data) in records(stream) {
         let (row, first) = (word(data, 0), word(data, 2));
@@ -109,6 +111,10 @@ fn layout(stream: &[u8]) -> Layout {
             ROW if word(data, 12) & 0x20 != 0 => {
                 layout.hidden.push(row);
                 continue;
+            }
+            // 2.4.168, where calamine trusts the count.
+            MERGE_CELLS if data.len() < 2 + 8 * word(data, 0) as usize => {
+                return Err(damaged("a list of merged cells is cut short"));
             }
             // 2.4.175
             MUL_RK => data.len().saturating_sub(6) / 6,
@@ -122,7 +128,7 @@ fn layout(stream: &[u8]) -> Layout {
         }
     }
     layout.size = u64::from(height) * u64::from(width);
-    layout
+    Ok(layout)
 }
 
 /// The records of one substream, without those of the charts within it.
