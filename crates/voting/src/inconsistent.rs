@@ -7,8 +7,10 @@ use rayon::prelude::*;
 use crate::Election;
 use crate::majority::Electorate;
 
-/// The most steps for one agent. A vote does not hang on the answer, so it does not wait long.
-const STEPS: u64 = 2_000_000;
+/// The steps for all agents together, and the fewest and the most for one. A vote does not hang on
+/// the answer, so it does not wait long.
+const STEPS: u64 = 30_000_000;
+const STEPS_EACH: [u64; 2] = [200_000, 3_000_000];
 
 impl Election<'_> {
     /// The agents with weight whose nets are inconsistent once the settled issues are fixed. Each
@@ -27,9 +29,10 @@ impl Election<'_> {
             Electorate::new(self, &open, &settled.collect()),
             self.budget.start(),
         );
+        let steps = (STEPS / electorate.weights.len() as u64).clamp(STEPS_EACH[0], STEPS_EACH[1]);
         let doubt = |member: usize| {
             let budget = Budget {
-                steps: Some(self.budget.steps.unwrap_or(STEPS).min(STEPS)),
+                steps: Some(self.budget.steps.unwrap_or(steps).min(steps)),
                 ..meter.remaining()
             };
             match Solver::new(&electorate.stated(member))

@@ -133,7 +133,7 @@ impl Rounds<'_> {
     }
 
     /// The neighbours that beat an option, with the weight for each, the strongest first.
-    fn defeats(&self, option: &Outcome) -> Result<Vec<(Fraction, Outcome)>, Exhausted> {
+    fn defeats(&mut self, option: &Outcome) -> Result<Vec<(Fraction, Outcome)>, Exhausted> {
         let changes = self
             .ground
             .changes(option)

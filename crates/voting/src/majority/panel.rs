@@ -1,7 +1,5 @@
 //! Every member's vote on some of a block's combinations, by a dominance query for each pair.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use cpnet_core::{Budget, Exhausted, Fraction, Meter, Outcome};
 use cpnet_dominance::{Solver, Verdict};
 use rayon::prelude::*;
@@ -14,13 +12,14 @@ use super::support::{Ballot, Counter};
 /// The most steps for one query. A limit in time would let the decision differ between machines.
 const STEPS_A_QUERY: u64 = 2_000_000;
 
+/// The same for a member about whom one query has stayed unknown, and more are likely to.
+const STEPS_IN_HASTE: u64 = 10_000;
+
 /// Options that have all been compared with each other.
 pub struct Panel<'a> {
     electorate: &'a Electorate,
     judges: Vec<Judge<'a>>,
     pub options: Vec<Outcome>,
-    /// Whether some comparison stayed unknown, so that its member abstained.
-    unsure: AtomicBool,
 }
 
 struct Judge<'a> {
@@ -30,6 +29,10 @@ struct Judge<'a> {
     completed: Option<Solver<'a>>,
     /// What it prefers by its statements, and in all.
     pairs: [Pairs; 2],
+    /// Its budget once it is unsure.
+    hasty: Budget,
+    /// Whether some query stayed unknown, and was taken for a no.
+    is_unsure: bool,
 }
 
 /// A member's choice between two options.
@@ -60,12 +63,16 @@ impl<'a> Panel<'a> {
             stated: solver(&member.stated),
             completed: (!member.stated.is_complete()).then(|| solver(member.completed())),
             pairs: [Pairs::new(room), Pairs::new(room)],
+            hasty: Budget {
+                steps: Some(steps.min(STEPS_IN_HASTE)),
+                ..budget
+            },
+            is_unsure: false,
         };
         Self {
             electorate,
             judges: members.par_iter().map(judge).collect(),
             options: Vec::new(),
-            unsure: AtomicBool::new(false),
         }
     }
 
@@ -79,7 +86,7 @@ impl<'a> Panel<'a> {
         self.judges.par_iter_mut().try_for_each(|judge| {
             for (old, other) in self.options.iter().enumerate() {
                 meter.check()?;
-                if let Some(vote) = judge.vote(option, other, &self.unsure) {
+                if let Some(vote) = judge.vote(option, other) {
                     let (better, worse) = if vote.for_first {
                         (new, old)
                     } else {
@@ -97,19 +104,17 @@ impl<'a> Panel<'a> {
 
     /// The weight that prefers each of two options, which need not be on the panel.
     pub fn contest(
-        &self,
+        &mut self,
         first: &Outcome,
         second: &Outcome,
         meter: &Meter,
     ) -> Result<[Fraction; 2], Exhausted> {
-        // This only decides who is admitted, so an unknown spoils nothing.
-        let vote = |judge: &Judge| {
-            meter
-                .check()
-                .map(|()| judge.vote(first, second, &AtomicBool::new(false)))
-        };
-        let votes: Vec<Option<Vote>> =
-            self.judges.par_iter().map(vote).collect::<Result<_, _>>()?;
+        let vote = |judge: &mut Judge| meter.check().map(|()| judge.vote(first, second));
+        let votes: Vec<Option<Vote>> = self
+            .judges
+            .par_iter_mut()
+            .map(vote)
+            .collect::<Result<_, _>>()?;
         Ok([true, false].map(|side| {
             let cast = votes.iter().zip(&self.electorate.weights);
             let agreeing = cast.filter(|(vote, _)| vote.is_some_and(|vote| vote.for_first == side));
@@ -138,7 +143,7 @@ impl<'a> Panel<'a> {
             |option| self.electorate.total_margin(&self.options[option]),
         );
         Standing {
-            proven: !self.unsure.load(Relaxed),
+            proven: self.judges.iter().all(|judge| !judge.is_unsure),
             ..standing
         }
     }
@@ -154,50 +159,45 @@ impl Ballot for First<'_> {
 }
 
 impl Judge<'_> {
-    fn vote(&self, first: &Outcome, second: &Outcome, unsure: &AtomicBool) -> Option<Vote> {
-        let vote = self.try_vote(first, second);
-        vote.inspect_err(|_| unsure.store(true, Relaxed)).ok()?
-    }
-
-    fn try_vote(&self, a: &Outcome, b: &Outcome) -> Result<Option<Vote>, Exhausted> {
+    fn vote(&mut self, a: &Outcome, b: &Outcome) -> Option<Vote> {
         let vote = |is_stated| {
             move |for_first| Vote {
                 for_first,
                 is_stated,
             }
         };
-        let forth = dominates(&self.stated, a, b)?;
-        let is_settled = forth && self.member.is_acyclic;
-        if is_settled || forth != dominates(&self.stated, b, a)? {
-            return Ok(Some(vote(true)(forth)));
+        let forth = self.dominates(false, a, b);
+        if (forth && self.member.is_acyclic) || forth != self.dominates(false, b, a) {
+            return Some(vote(true)(forth));
         }
-        let Some(solver) = &self.completed else {
-            return Ok(None);
-        };
+        let net = self.completed.as_ref()?.net();
         let (mut moved_a, mut moved_b) = (a.clone(), b.clone());
         for var in a.differences(b) {
             let orders = |at: &Outcome| {
-                let row = solver.net().table(var).at(at);
+                let row = net.table(var).at(at);
                 row.prefers(a[var], b[var]) || row.prefers(b[var], a[var])
             };
             if !orders(a) && !orders(b) {
                 (moved_a[var], moved_b[var]) = (b[var], a[var]);
             }
         }
-        let forth = dominates(solver, a, &moved_b)?;
-        Ok((forth != dominates(solver, b, &moved_a)?)
+        let forth = self.dominates(true, a, &moved_b);
+        (forth != self.dominates(true, b, &moved_a))
             .then_some(forth)
-            .map(vote(false)))
+            .map(vote(false))
     }
-}
 
-fn dominates(solver: &Solver, better: &Outcome, worse: &Outcome) -> Result<bool, Exhausted> {
-    match solver
-        .verdict(better, worse)
-        .expect("the options fit the block")
-    {
-        Verdict::Yes => Ok(true),
-        Verdict::No => Ok(false),
-        Verdict::Unknown(cause) => Err(cause),
+    fn dominates(&mut self, generously: bool, better: &Outcome, worse: &Outcome) -> bool {
+        let solver = (self.completed.as_ref().filter(|_| generously)).unwrap_or(&self.stated);
+        let verdict = match self.is_unsure {
+            true => solver
+                .clone()
+                .with_budget(self.hasty)
+                .verdict(better, worse),
+            false => solver.verdict(better, worse),
+        };
+        let verdict = verdict.expect("the options fit the block");
+        self.is_unsure |= matches!(verdict, Verdict::Unknown(_));
+        verdict == Verdict::Yes
     }
 }
