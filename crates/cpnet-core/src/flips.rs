@@ -40,6 +40,16 @@ impl Step {
     }
 }
 
+/// A step's `var` and `to` are those of its flip.
+impl std::ops::Deref for Step {
+    type Target = Flip;
+
+    #[inline]
+    fn deref(&self) -> &Flip {
+        &self.flip
+    }
+}
+
 impl From<Flip> for Step {
     #[inline]
     fn from(flip: Flip) -> Self {

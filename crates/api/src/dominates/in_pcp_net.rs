@@ -21,6 +21,8 @@ pub struct Chance {
     pub estimate: Estimate,
     /// False when the limits allowed less than was asked for.
     pub proven: bool,
+    /// Why there are only bounds, where the exact probability was asked for.
+    pub reason: Option<String>,
 }
 
 pub(super) fn answers<'a>(
@@ -47,10 +49,14 @@ pub(super) fn answers<'a>(
         budget,
     };
     let estimates = pcp::estimates(net, pairs, method, &sampling);
-    Box::new(
-        estimates
-            .map(move |estimate| Ok(Dominance::Chance(Chance::new(estimate?, request.method)))),
-    )
+    Box::new(estimates.zip(pairs).map(move |(estimate, pair)| {
+        let mut chance = Chance::new(estimate?, request.method);
+        if request.method == Method::Exact && !chance.proven {
+            let why = Query::new(net, &pair.better, &pair.worse)?.why_inexact();
+            chance.reason = Some(why.to_string());
+        }
+        Ok(Dominance::Chance(chance))
+    }))
 }
 
 /// MP-dominance.
@@ -98,6 +104,7 @@ impl Chance {
             method,
             estimate,
             proven,
+            reason: None,
         }
     }
 }
@@ -130,6 +137,9 @@ impl Serialize for Chance {
             map.serialize_entry("unknown_samples", &sample.unknown)?;
         }
         map.serialize_entry("proven", &self.proven)?;
+        if let Some(reason) = &self.reason {
+            map.serialize_entry("reason", reason)?;
+        }
         map.end()
     }
 }
@@ -161,10 +171,10 @@ impl fmt::Display for Chance {
                 range(sample.bounds),
             ),
         }?;
-        f.write_str(if self.proven {
-            ""
-        } else {
-            "; the limits allowed no better"
-        })
+        match &self.reason {
+            Some(reason) => write!(f, "; it is not exact because {reason}"),
+            None if self.proven => Ok(()),
+            None => f.write_str("; the limits allowed no better"),
+        }
     }
 }
