@@ -156,9 +156,13 @@ fn bounds_in_place_of_an_exact_probability_come_with_the_reason() {
     let mut models = GenerateRequest::new(Size::new(40, 3));
     models.shape = cpnet_api::Shape::Exact;
     let model = models.models(ModelKind::PcpNet).unwrap().get(0).unwrap();
-    let [better, worse] = ["0", "1"].map(|value| Values::from_iter((0..40).map(|at| (format!("x{at}"), value.to_owned()))));
+    let [better, worse] = ["0", "1"]
+        .map(|value| Values::from_iter((0..40).map(|at| (format!("x{at}"), value.to_owned()))));
     let request = from_value(json!({"method": "exact", "steps": 10_000})).unwrap();
     let found = to_value(model.dominates(better, worse, &request).unwrap()).unwrap();
-    assert_eq!((&found["method"], &found["proven"]), (&json!("bounds"), &json!(false)));
+    assert_eq!(
+        (&found["method"], &found["proven"]),
+        (&json!("bounds"), &json!(false))
+    );
     assert!(found["reason"].as_str().unwrap().contains("40"), "{found}");
 }

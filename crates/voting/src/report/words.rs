@@ -134,18 +134,16 @@ impl Vote {
     pub(super) fn forgone(&self) -> Option<(String, &[String])> {
         let constraints = self.decision.constraints.as_ref()?;
         let free = constraints.unconstrained.as_ref()?;
+        let changes = self
+            .outcome()
+            .map_or(free.clone(), |decision| free.changes_from(decision));
+        let instead = format!("Without the constraints the vote would give {changes} instead.");
         let sentence = match &constraints.prevented_by[..] {
             _ if Some(free) == self.outcome() => {
                 "The decision would be the same without the constraints.".to_owned()
             }
-            [] => format!(
-                "Without the constraints the vote would give {}. That can be had, but the constraints change which options meet.",
-                self.changes(free)
-            ),
-            _ => format!(
-                "Without the constraints the vote would give {}. That cannot be had:",
-                self.changes(free)
-            ),
+            [] => instead + " That can be had, but the constraints change which options meet.",
+            _ => instead + " That cannot be had:",
         };
         Some((sentence, &constraints.prevented_by))
     }
