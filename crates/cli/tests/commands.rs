@@ -242,3 +242,9 @@ fn a_pipe_is_written_to() {
     assert!(done.status == 0 && !folder.path("pipe.csv").is_file());
     assert!(reader.join().unwrap().starts_with("variable,"));
 }
+
+#[test]
+fn a_tie_in_a_cyclic_net_goes_as_it_did_in_the_first_release() {
+    let best = one("best testdata/v1/cp-net.csv");
+    assert_eq!(best["outcome"], json!({"day": "sat", "place": "pool"}));
+}

@@ -16,7 +16,13 @@ pub(crate) fn shallow_first(
     let children = parents.reversed();
     let children = |var: Var| (children.of(var.index()).iter()).map(|link| Var::new(link.var()));
     let counts = (0..variables.len()).map(|x| parents.of(x).len() as u32);
-    let by_tables = kahn(variables, counts.collect(), children, |_| 0);
+    // Which of a cyclic net's tied optima comes first follows from this order, so it must not change.
+    let by_tables = kahn(variables, counts.collect(), children, || {
+        let parents = |var: Var| (parents.of(var.index()).iter()).map(|link| Var::new(link.var()));
+        let mut vars = Vec::from_iter(components(&Graph::new(variables, parents)).flatten());
+        vars.reverse();
+        vars
+    });
     if importance.is_empty() {
         return by_tables;
     }
@@ -34,30 +40,33 @@ pub(crate) fn shallow_first(
     (by_tables.0.iter().enumerate()).for_each(|(rank, var)| ranks[var.index()] = rank);
     let mut counts = vec![0; variables.len()];
     (variables.vars()).for_each(|var| below(var).for_each(|lower| counts[lower.index()] += 1));
-    kahn(variables, counts, below, |var| ranks[var.index()])
+    kahn(variables, counts, below, || {
+        // With the edges reversed, the components come ancestors first.
+        let by_rank = |mut vars: Vec<Var>| {
+            vars.sort_by_key(|var| ranks[var.index()]);
+            vars
+        };
+        components(&Graph::new(variables, below))
+            .flat_map(by_rank)
+            .collect()
+    })
 }
 
 /// Kahn's algorithm (1962) with a queue, which sorts by depth. Where all that is left waits on a
-/// cycle, the variable of the least rank on the topmost cycle goes next. `waiting` counts the edges
-/// into each variable.
+/// cycle, the first such variable of `ancestors_first` goes next. `waiting` counts the edges into
+/// each variable.
 fn kahn<I: Iterator<Item = Var>>(
     variables: &Variables,
     mut waiting: Vec<u32>,
     below: impl Fn(Var) -> I,
-    rank: impl Fn(Var) -> usize,
+    ancestors_first: impl Fn() -> Vec<Var>,
 ) -> (Vec<Var>, bool) {
     let mut order = Vec::with_capacity(variables.len());
     order.extend(variables.vars().filter(|var| waiting[var.index()] == 0));
     let mut topmost_first = None;
     for next in 0..variables.len() {
         while next == order.len() {
-            // With the edges reversed, the components come ancestors first.
-            let candidates = topmost_first.get_or_insert_with(|| {
-                components(&Graph::new(variables, &below)).flat_map(|mut vars| {
-                    vars.sort_by_key(|&var| rank(var));
-                    vars
-                })
-            });
+            let candidates = topmost_first.get_or_insert_with(|| ancestors_first().into_iter());
             let var = candidates.next().expect("a variable is still waiting");
             if std::mem::take(&mut waiting[var.index()]) > 0 {
                 order.push(var);
