@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use cpnet_core::{Budget, DEFAULT_SEED, Profile};
+use cpnet_core::{Budget, Profile};
 use cpnet_voting::report::{Page, Vote};
 use cpnet_voting::{Decision, Election, Rule, UnknownRule};
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ pub struct VoteRequest {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub ties: Ties,
     /// The seed of the lot
-    #[cfg_attr(feature = "clap", arg(long, default_value_t = DEFAULT_SEED))]
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().seed))]
     pub seed: u64,
     /// What each rule may use
     #[cfg_attr(feature = "clap", command(flatten))]

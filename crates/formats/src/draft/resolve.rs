@@ -56,7 +56,8 @@ impl Statements {
             cost: 0,
         };
         let mut list = Vec::with_capacity(if share { 0 } else { by_var.len() });
-        let mut distinct = IndexSet::<Statement, FxBuildHasher>::default();
+        let mut distinct =
+            IndexSet::with_capacity_and_hasher(if share { by_var.len() } else { 0 }, FxBuildHasher);
         let mut origins = Vec::with_capacity(list.capacity());
         let mut positions = vec![None; self.entries.len()];
         for (var, id) in by_var {
